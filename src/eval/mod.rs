@@ -1,0 +1,4 @@
+//! The evaluator: the definition of what a spec means.
+
+#[derive(Clone, Debug)]
+pub struct EvalError;
