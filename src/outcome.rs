@@ -101,4 +101,6 @@ pub struct Statistics {
     pub generated_states: u64,
     /// The initial states are level 1.
     pub levels: usize,
+    /// The chance that two distinct states had one fingerprint, so that one of them was missed.
+    pub collision_probability: f64,
 }
