@@ -9,6 +9,11 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     pub statistics: Option<Statistics>,
     pub notices: Vec<String>,
+    /// The inductive invariant of a proof, when it was asked for: the TLA+ definitions of a module that extends
+    /// the spec, `Integers`, `FiniteSets`, `Sequences`, `TLC` and `TLCExt`. The last one is named `Inductive`.
+    pub invariant: Option<String>,
+    /// When a proof was not found: the step that the lemmas found so far do not rule out.
+    pub obstacle: Option<(Question, InductionFailure)>,
 }
 
 #[derive(Clone, Debug)]

@@ -5,3 +5,4 @@ pub mod explicit;
 pub mod simulate;
 
 pub use control::{Control, Progress};
+pub mod symbolic;
