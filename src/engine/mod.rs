@@ -2,6 +2,7 @@
 
 mod control;
 pub mod explicit;
+pub mod liveness;
 pub mod simulate;
 
 pub use control::{Control, Progress};
