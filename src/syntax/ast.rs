@@ -15,6 +15,8 @@ pub struct File {
     pub module: Module,
     /// Every identifier and string of the file, in order of first appearance.
     pub words: Vec<Name>,
+    /// The outermost comments inside the module.
+    pub comments: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +92,17 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// The name, if the expression is an identifier without arguments.
+    pub fn as_identifier(&self) -> Option<&Name> {
+        let is_word = |name: &Name| name.text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        match &self.kind {
+            ExprKind::Apply(name, arguments) if arguments.is_empty() && is_word(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Number(BigInt),
@@ -159,6 +172,14 @@ pub enum Subscripted {
 pub struct Bound {
     pub pattern: Pattern,
     pub domain: Option<Expr>,
+}
+
+impl Bound {
+    /// A bound for each pattern, all over one domain.
+    pub fn each(patterns: Vec<Pattern>, domain: Option<Expr>) -> impl Iterator<Item = Bound> {
+        let domains = std::iter::repeat_n(domain, patterns.len());
+        patterns.into_iter().zip(domains).map(|(pattern, domain)| Bound { pattern, domain })
+    }
 }
 
 #[derive(Clone, Debug)]
