@@ -163,9 +163,9 @@ impl<'a> Clauses<'a> {
     /// Reads `left \/ right` as IF-THEN-ELSE.
     fn as_choice(&self, terms: &Terms, left: Bit, right: Bit) -> Option<(Bit, Bit, Bit)> {
         let ((a, b), (c, d)) = (self.inlined(terms, left)?, self.inlined(terms, right)?);
-        [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)]
-            .into_iter()
-            .find_map(|(condition, then, opposite, otherwise)| (opposite == !condition).then_some((condition, then, otherwise)))
+        [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)].into_iter().find_map(
+            |(condition, then, opposite, otherwise)| (opposite == !condition).then_some((condition, then, otherwise)),
+        )
     }
 
     fn integers(&mut self) -> &mut dyn Integers {

@@ -78,7 +78,6 @@ enum IntegerTerm {
 
 trait Backend {
     fn add_clause(&mut self, clause: &[Lit]);
-    /// `effort` is in conflicts, or about as much work.
     fn solve(&mut self, assumptions: &[Lit], effort: Option<u32>) -> Result<bool, Halt>;
     fn value(&self, variable: Lit) -> bool;
     fn in_core(&self, assumption: Lit) -> bool;
@@ -94,7 +93,7 @@ trait Integers {
 
 pub struct Solver<'a> {
     pub terms: Terms,
-    /// Limits each query to about this many conflicts.
+    /// Limits each query to this many conflicts.
     pub effort: Option<u32>,
     clauses: Clauses<'a>,
     /// Switches on the last query's own clause. It stays until the model or core has been read.
@@ -152,7 +151,8 @@ impl<'a> Solver<'a> {
             literals.push(switch);
         }
         // A stop may have cut the translation short, so no answer counts after one.
-        let answer = if (self.stop)() { Err(Halt::Stopped) } else { self.clauses.backend.solve(&literals, self.effort) };
+        let answer =
+            if (self.stop)() { Err(Halt::Stopped) } else { self.clauses.backend.solve(&literals, self.effort) };
         if (self.stop)() { Err(Halt::Stopped) } else { answer }
     }
 

@@ -22,9 +22,8 @@ fn random_circuits_agree_with_their_truth_tables() {
                     _ => solver.terms.and(a, b),
                 });
                 let asked = [bits[bits.len() - 1].negated_if(random.bool()), c];
-                let satisfies = |values: &Valuation| {
-                    asked.iter().all(|&bit| values.bit(bit)) && (values.bit(!a) || values.bit(b))
-                };
+                let satisfies =
+                    |values: &Valuation| asked.iter().all(|&bit| values.bit(bit)) && (values.bit(!a) || values.bit(b));
                 let row = |row: u32| {
                     let leaf = |leaf| matches!(leaf, Leaf::Input(index) if row >> index & 1 == 1);
                     solver.terms.evaluate(leaf, |_| BigInt::ZERO)

@@ -10,8 +10,6 @@ use std::time::Duration;
 use z3::ast::{self, Bool};
 use z3::{Context, Model, Params, SatResult};
 
-/// Z3 counts resources, not conflicts. This many take about as long as one conflict.
-const RESOURCES_PER_CONFLICT: u32 = 500;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const STACK_BYTES: usize = 256 << 20;
 
@@ -101,7 +99,8 @@ impl Backend for Z3 {
     fn solve(&mut self, assumptions: &[Lit], effort: Option<u32>) -> Result<bool, Halt> {
         if std::mem::replace(&mut self.effort, effort) != effort {
             let mut params = Params::new();
-            params.set_u32("rlimit", effort.map_or(0, |conflicts| conflicts.saturating_mul(RESOURCES_PER_CONFLICT)));
+            // Not `rlimit` or `timeout`: they can strike while Z3 reads the assertions, and it then loses some.
+            params.set_u32("max_conflicts", effort.unwrap_or(u32::MAX));
             self.solver.set_params(&params);
         }
         (self.model, self.core) = (OnceCell::new(), OnceCell::new());
