@@ -103,9 +103,14 @@ pub struct Undecided {
 #[derive(Clone, Debug, Default)]
 pub struct Statistics {
     pub distinct_states: u64,
+    /// Successors computed, repeats included. The evaluator and the circuit meet different numbers of repeats.
     pub generated_states: u64,
     /// The initial states are level 1.
     pub levels: usize,
     /// The chance that two distinct states had one fingerprint, so that one of them was missed.
     pub collision_probability: f64,
+    /// The actions that took a step, by the last operator called on the way down through `\/` and `\E`.
+    pub fired: Vec<Option<crate::model::DefId>>,
+    /// Liveness was checked, and no behaviour satisfies the fairness conditions.
+    pub no_fair_behavior: bool,
 }

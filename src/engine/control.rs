@@ -1,5 +1,7 @@
 //! Stopping an engine from outside, and watching it work.
 
+use crate::eval::Evaluator;
+use crate::model::Program;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -9,6 +11,8 @@ pub struct Control {
     reason: Arc<OnceLock<String>>,
     parent: Option<Arc<Control>>,
     pub progress: Arc<Progress>,
+    /// Receives the lines of `Print` and `PrintT`.
+    pub print: Option<fn(&str)>,
 }
 
 #[derive(Default)]
@@ -27,7 +31,16 @@ impl Progress {
 impl Control {
     /// A control that stops with this one, and can also be stopped alone.
     pub fn child(&self) -> Control {
-        Control { reason: Arc::default(), parent: Some(Arc::new(self.clone())), progress: self.progress.clone() }
+        Control { reason: Arc::default(), parent: Some(Arc::new(self.clone())), ..self.clone() }
+    }
+
+    /// An evaluator that stops with this control, and prints through it.
+    pub fn evaluator<'p>(&'p self, program: &'p Program) -> Evaluator<'p> {
+        let evaluator = Evaluator::new(program).stop_when(|| self.is_stopped());
+        match self.print {
+            Some(print) => evaluator.print_to(print),
+            None => evaluator,
+        }
     }
 
     /// The first reason given is kept.

@@ -1,9 +1,13 @@
 //! The engines. Each takes a `Problem` and returns an `Outcome`; none prints.
 
+mod checks;
 mod control;
 pub mod explicit;
 pub mod liveness;
 pub mod simulate;
-
-pub use control::{Control, Progress};
 pub mod symbolic;
+mod threads;
+
+pub use checks::safety_questions;
+pub use control::{Control, Progress};
+use threads::{on_threads, worker_count};

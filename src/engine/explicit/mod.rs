@@ -1,9 +1,30 @@
-//! Explicit search.
+//! Explicit search: breadth-first, in parallel, over fingerprints.
+//!
+//! The queue is cut into jobs (`frontier`). A worker expands a job into a `harvest`, with the evaluator (`evaluated`)
+//! or the circuit, and the harvests are entered into the `ledger` in order (`schedule`). A state is checked when it is
+//! expanded, and the search ends with the level of the shortest failure, so that ties are broken by question.
+
+mod conclusion;
+mod evaluated;
+mod frontier;
+mod harvest;
+mod identity;
+mod ledger;
+mod memory;
+mod schedule;
+mod seen;
+mod worker;
 
 use super::Control;
-use crate::outcome::Outcome;
-use crate::problem::Problem;
+use super::checks::safety_questions;
+use super::liveness::Goals;
+use crate::outcome::{Answer, Engine, Finding, Outcome, Question, Undecided};
+use crate::problem::{Behavior, Problem};
 use crate::value::State;
+use conclusion::Conclusion;
+use ledger::Ledger;
+use schedule::Schedule;
+use worker::Worker;
 
 /// Where successors come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +56,41 @@ pub trait Observer: Sync {
     fn expanded(&self, fingerprint: u64, state: &State, initial: bool, successors: &[(u64, State)]);
 }
 
+/// What stays the same throughout a search.
+struct Setting<'a> {
+    problem: &'a Problem,
+    behavior: &'a Behavior,
+    options: &'a Options<'a>,
+    goals: Goals,
+    workers: usize,
+    /// Also stopped at the memory limit.
+    control: Control,
+}
+
 /// Decides invariants, initial and action properties, evaluation, deadlock and liveness by exhaustive search.
-pub fn check(_problem: &Problem, _options: &Options, _control: &Control) -> Outcome {
-    Outcome::default()
+pub fn check(problem: &Problem, options: &Options, control: &Control) -> Outcome {
+    let Some(behavior) = &problem.behavior else { return Outcome::default() };
+    let goals = Goals::new(behavior, &problem.liveness);
+    let workers = super::worker_count(options.workers);
+    let setting = Setting { problem, behavior, options, goals, workers, control: control.child() };
+    let schedule = match Ledger::new(!problem.liveness.is_empty(), options.max_memory) {
+        Ok(ledger) => Schedule::new(&setting, ledger),
+        Err(error) => return undecided(problem, Undecided { reason: error.to_string(), ..Undecided::default() }),
+    };
+    super::on_threads(workers, &|index| {
+        let mut worker = Worker::new(&setting, &schedule);
+        if index == 0 {
+            worker.seed();
+        }
+        worker.run();
+    });
+    let (ledger, is_complete) = schedule.into_ledger();
+    Conclusion { setting: &setting, ledger: &ledger, is_complete, stop: &|| control.is_stopped() }
+        .outcome(Engine::Evaluator)
+}
+
+fn undecided(problem: &Problem, why: Undecided) -> Outcome {
+    let questions = safety_questions(problem).into_iter().chain((0..problem.liveness.len()).map(Question::Liveness));
+    let finding = |question| Finding { question, engine: Engine::Evaluator, answer: Answer::Unknown(why.clone()) };
+    Outcome { findings: questions.map(finding).collect(), ..Outcome::default() }
 }

@@ -1,0 +1,167 @@
+//! From the ledger to answers: cycles are looked for, and traces are rebuilt by running the evaluator again.
+
+use super::Setting;
+use super::harvest::Failure;
+use super::identity::Identity;
+use super::identity::fingerprint;
+use super::ledger::Ledger;
+use crate::engine::checks::safety_questions;
+use crate::engine::liveness::{GaveUp, Graph};
+use crate::eval::{Choices, Evaluator};
+use crate::outcome::{Answer, Ending, Engine, Extent, Finding, Outcome, Question, Statistics, Trace, Undecided};
+use crate::value::{State, Value};
+use rayon::prelude::*;
+use std::ops::ControlFlow;
+
+pub struct Conclusion<'a> {
+    pub setting: &'a Setting<'a>,
+    pub ledger: &'a Ledger,
+    pub is_complete: bool,
+    /// Whether the caller has asked to stop. Reaching the memory limit does not count.
+    pub stop: &'a (dyn Fn() -> bool + Sync),
+}
+
+impl Conclusion<'_> {
+    pub fn outcome(&self, engine: Engine) -> Outcome {
+        let Setting { problem, options, .. } = self.setting;
+        let failure = self.ledger.first_failure().filter(|_| !options.keep_going);
+        // How much of the next level was seen depends on timing.
+        let mut statistics = self.statistics(failure.map_or(usize::MAX, |failure| failure.length));
+        let answers = match failure {
+            Some(failure) => vec![(failure.fault.question(), self.failed(failure))],
+            None => {
+                let safety = safety_questions(problem).into_iter().map(|question| {
+                    let failure = self.ledger.failures.get(&question);
+                    (question, failure.map_or_else(|| self.unrefuted(question), |failure| self.failed(failure)))
+                });
+                safety.chain(self.liveness(&mut statistics)).collect()
+            }
+        };
+        let findings = answers.into_iter().map(|(question, answer)| Finding { question, engine, answer }).collect();
+        Outcome { findings, statistics: Some(statistics), ..Outcome::default() }
+    }
+
+    fn statistics(&self, last_level: usize) -> Statistics {
+        let (levels, count) = self.ledger.size_within(last_level);
+        // The least of n fingerprints collides about n / 2 times as often as one.
+        let images = self.setting.problem.symmetry.len() as f64 + 1.0;
+        let pairs = f64::from(count) * f64::from(count.saturating_sub(1)) / 2.0;
+        Statistics {
+            distinct_states: count.into(),
+            generated_states: self.ledger.generated,
+            levels,
+            collision_probability: (pairs * images * images / (2.0 * images - 1.0) / 2f64.powi(64)).min(1.0),
+            fired: self.ledger.fired.iter().copied().collect(),
+            no_fair_behavior: false,
+        }
+    }
+
+    /// The answer to a question for which no counterexample was found.
+    fn unrefuted(&self, question: Question) -> Answer {
+        let ledger = self.ledger;
+        let error = ledger.obstacle.as_ref().or(ledger.failures.get(&Question::Evaluation));
+        let undecided = match error.and_then(|failure| failure.fault.obstacle()) {
+            Some(undecided) => undecided,
+            None if self.is_complete => return Answer::Holds(Extent::Exhaustive),
+            None => {
+                let reason = self.setting.control.stop_reason().unwrap_or("the search ended at another failure");
+                Undecided { reason: reason.to_owned(), ..Undecided::default() }
+            }
+        };
+        let clean_levels = ledger.finished_levels().min(error.map_or(usize::MAX, |failure| failure.length - 1));
+        let clean_depth = clean_levels.checked_sub(1).filter(|_| !matches!(question, Question::Liveness(_)));
+        Answer::Unknown(Undecided { clean_depth, ..undecided })
+    }
+
+    fn liveness(&self, statistics: &mut Statistics) -> Vec<(Question, Answer)> {
+        let Setting { problem, goals, options, workers, .. } = self.setting;
+        let Some(graph) = &self.ledger.graph else { return Vec::new() };
+        let each = |property| self.liveness_answer(property, graph);
+        let vacuous = || self.is_complete && matches!(goals.has_fair_behavior(graph, self.stop), Ok(false));
+        let properties = 0..problem.liveness.len();
+        let (answers, is_vacuous): (Vec<Answer>, bool) =
+            match rayon::ThreadPoolBuilder::new().num_threads(*workers).build() {
+                Ok(pool) => pool.join(|| properties.into_par_iter().map(each).collect(), vacuous),
+                Err(_) => (properties.map(each).collect(), vacuous()),
+            };
+        statistics.no_fair_behavior = is_vacuous;
+        let end = answers.iter().position(|answer| matches!(answer, Answer::Violated(_)) && !options.keep_going);
+        (0..).map(Question::Liveness).zip(answers).take(end.map_or(usize::MAX, |failed| failed + 1)).collect()
+    }
+
+    fn liveness_answer(&self, property: usize, graph: &Graph) -> Answer {
+        let question = Question::Liveness(property);
+        if self.ledger.obstacle.is_some() || self.ledger.failures.contains_key(&Question::Evaluation) {
+            // An atom that has no value was recorded as false.
+            return self.unrefuted(question);
+        }
+        match self.setting.goals.counterexample(property, graph, self.stop) {
+            Ok(None) => self.unrefuted(question),
+            Ok(Some((nodes, ending))) => {
+                self.lasso(&nodes).map_or_else(irreproducible, |states| Answer::Violated(Trace { states, ending }))
+            }
+            Err(GaveUp) => {
+                let reason =
+                    self.setting.control.stop_reason().unwrap_or("the graph is too large to search for cycles");
+                Answer::Unknown(Undecided { reason: reason.to_owned(), ..Undecided::default() })
+            }
+        }
+    }
+
+    fn failed(&self, failure: &Failure) -> Answer {
+        let evaluator = Evaluator::new(&self.setting.problem.program);
+        let states = failure.state.map_or(Some(Vec::new()), |state| self.path_to(&evaluator, state));
+        let Some(mut states) = states else { return irreproducible() };
+        states.extend(failure.beyond.iter().map(|(_, state)| state.clone()));
+        failure.fault.answer(Trace { states, ending: Ending::Finite })
+    }
+
+    fn path_to(&self, evaluator: &Evaluator, state: u32) -> Option<Vec<State>> {
+        let mut states = Vec::new();
+        for print in self.ledger.path_to(state) {
+            states.push(self.follow(evaluator, &states, &mut |next| fingerprint(next) == print)?);
+        }
+        Some(states)
+    }
+
+    fn lasso(&self, nodes: &[u32]) -> Option<Vec<State>> {
+        let evaluator = Evaluator::new(&self.setting.problem.program);
+        let mut identity = Identity::new(self.setting.problem);
+        let mut states = self.path_to(&evaluator, *nodes.first()?)?;
+        for &node in &nodes[1..] {
+            let next = self.follow(&evaluator, &states, &mut |next| {
+                let key = identity.key(&evaluator, next, fingerprint(next));
+                key.is_ok_and(|key| self.ledger.seen.snapshot().find(key) == Some(node))
+            });
+            // With a VIEW, the step may be open only to the representative of the state that we came to.
+            states.push(next.or_else(|| self.path_to(&evaluator, node)?.pop())?);
+        }
+        Some(states)
+    }
+
+    /// The first `wanted` state that can come after `states`.
+    fn follow(
+        &self,
+        evaluator: &Evaluator,
+        states: &[State],
+        wanted: &mut dyn FnMut(&[Value]) -> bool,
+    ) -> Option<State> {
+        let mut found = None;
+        let mut visit = |next: &[Value]| {
+            found = wanted(next).then(|| next.into());
+            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        evaluator.set_level(states.len().max(1));
+        let result = match states.last() {
+            None => evaluator.initial_states(self.setting.behavior.init, Choices::All, &mut visit),
+            Some(state) => evaluator.successors(self.setting.behavior.next, state, Choices::All, &mut visit),
+        };
+        result.ok().and(found)
+    }
+}
+
+fn irreproducible() -> Answer {
+    let reason = "a failure was found, but the evaluator could not repeat the steps to it; \
+        unless the spec's actions depend on more than the state, this is a bug in tla-smt";
+    Answer::Unknown(Undecided { reason: reason.to_owned(), ..Undecided::default() })
+}

@@ -1,0 +1,122 @@
+//! The states that wait to be expanded, in breadth-first order.
+
+use crate::value::State;
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Stored {
+    Row(u32),
+    Values(u32),
+}
+
+/// States as their source made them: bits from the circuit, values from the evaluator.
+#[derive(Default)]
+pub struct Store {
+    /// What `rows` mean. Widening leaves old rows as they are until they are expanded.
+    pub format: Option<Arc<dyn RowFormat>>,
+    pub rows: Vec<u64>,
+    pub values: Vec<State>,
+}
+
+/// A way to write states as rows of bits.
+pub trait RowFormat: Send + Sync {
+    /// In words.
+    fn width(&self) -> usize;
+
+    fn unpack(&self, row: &[u64]) -> State;
+}
+
+pub struct Block {
+    pub store: Store,
+    /// Each state's own fingerprint, which ignores SYMMETRY and VIEW.
+    pub states: Vec<(u64, Stored)>,
+    pub level: usize,
+}
+
+/// A state of a job.
+#[derive(Clone, Copy)]
+pub struct Parent<'a> {
+    pub print: u64,
+    stored: Stored,
+    store: &'a Store,
+}
+
+impl<'a> Parent<'a> {
+    pub fn row(&self) -> Option<(&'a Arc<dyn RowFormat>, &'a [u64])> {
+        let (Stored::Row(row), Some(format)) = (self.stored, &self.store.format) else { return None };
+        let width = format.width();
+        Some((format, &self.store.rows[row as usize * width..][..width]))
+    }
+
+    pub fn values(&self) -> Cow<'a, State> {
+        match (self.row(), self.stored) {
+            (Some((format, row)), _) => Cow::Owned(format.unpack(row)),
+            (None, Stored::Row(index) | Stored::Values(index)) => Cow::Borrowed(&self.store.values[index as usize]),
+        }
+    }
+}
+
+/// Consecutive states of one level.
+pub struct Job {
+    /// The number of the first state.
+    pub first: u32,
+    pub level: usize,
+    parts: Vec<(Arc<Block>, Range<usize>)>,
+}
+
+impl Job {
+    pub fn parents(&self) -> Vec<Parent<'_>> {
+        let mut parents = Vec::with_capacity(self.parts.iter().map(|(_, range)| range.len()).sum());
+        for (block, range) in &self.parts {
+            let states = block.states[range.clone()].iter();
+            parents.extend(states.map(|&(print, stored)| Parent { print, stored, store: &block.store }));
+        }
+        parents
+    }
+}
+
+#[derive(Default)]
+pub struct Frontier {
+    blocks: VecDeque<Arc<Block>>,
+    /// How many states of the first block are gone.
+    offset: usize,
+    taken: usize,
+    len: usize,
+}
+
+impl Frontier {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn level(&self) -> Option<usize> {
+        self.blocks.front().map(|block| block.level)
+    }
+
+    pub fn push(&mut self, block: Block) {
+        if !block.states.is_empty() {
+            self.len += block.states.len();
+            self.blocks.push_back(Arc::new(block));
+        }
+    }
+
+    pub fn take(&mut self, most: usize) -> Option<Job> {
+        let mut job = Job { first: self.taken as u32, level: self.level()?, parts: Vec::new() };
+        let mut count = 0;
+        while let Some(block) = self.blocks.front().filter(|block| block.level == job.level && count < most) {
+            let end = block.states.len().min(self.offset + most - count);
+            job.parts.push((block.clone(), self.offset..end));
+            count += end - self.offset;
+            self.offset = end % block.states.len();
+            if self.offset == 0 {
+                self.blocks.pop_front();
+            }
+        }
+        self.taken += count;
+        self.len -= count;
+        Some(job)
+    }
+}
