@@ -1,0 +1,4 @@
+---- MODULE FiniteSetTheorems ----
+EXTENDS FiniteSets, Sequences, FunctionTheorems, WellFoundedInduction
+FiniteSubsetsOf(S) == {T \in SUBSET S : IsFiniteSet(T)}
+====

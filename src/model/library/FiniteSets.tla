@@ -1,0 +1,4 @@
+---- MODULE FiniteSets ----
+IsFiniteSet(S) == NATIVE("IsFiniteSet")
+Cardinality(S) == NATIVE("Cardinality")
+====
