@@ -25,4 +25,16 @@ impl Diagnostic {
         self.help = Some(text.into());
         self
     }
+
+    /// Adds "did you mean", if there is a candidate.
+    pub fn suggest(self, candidate: Option<&str>) -> Self {
+        Diagnostic { help: candidate.map(|name| format!("did you mean `{name}`?")).or(self.help), ..self }
+    }
+}
+
+/// The candidate that `name` most likely misspells.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let lower = name.to_lowercase();
+    let scored = candidates.into_iter().map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
+    scored.filter(|(distance, other)| 3 * distance <= name.len() && *other != name).min().map(|(_, other)| other)
 }

@@ -22,4 +22,6 @@ pub mod solver;
 
 pub mod engine;
 
+pub mod run;
+
 pub mod report;

@@ -1,1 +1,8 @@
-fn main() {}
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,7 +1,7 @@
 //! Operators that the evaluator implements natively. The rest of the library is TLA+.
 
 /// The arguments are values, all evaluated first, unless a variant says otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
 pub enum Builtin {
     Not,
     Equiv,

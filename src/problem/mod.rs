@@ -1,13 +1,24 @@
 //! What the engines are asked: a spec and its configuration, with the temporal formulas split up.
 
-use crate::model::{ExprId, Program};
+mod split;
+mod symmetry;
+mod temporal;
+
+pub use crate::model::Formula;
+pub use temporal::failed_evaluation;
+
+use crate::model::{self, ExprId, Input, Program, Purpose, Rejection};
 use crate::source::{Sources, Span};
 use crate::value::Value;
 
 /// Every [`ExprId`] in it is closed: quantifiers around temporal formulas are already expanded.
 pub struct Problem {
+    /// The name of the root module.
+    pub name: String,
     pub sources: Sources,
     pub program: Program,
+    /// The constants without parameters, as far as their values can be listed.
+    pub constants: Vec<(String, Value)>,
     pub assumptions: Vec<Formula>,
     /// Absent when the configuration has only assumptions to check.
     pub behavior: Option<Behavior>,
@@ -26,15 +37,17 @@ pub struct Problem {
     pub view: Option<ExprId>,
     pub alias: Option<ExprId>,
     pub postconditions: Vec<Formula>,
+    /// The state predicate to find a way to. Its negation is then the only thing to check.
+    pub goal: Option<Formula>,
     /// Things that the user should know about how the input was read.
     pub notices: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Formula {
-    /// The name in the configuration, which the parts of one property share.
-    pub name: String,
-    pub expr: ExprId,
+impl Problem {
+    /// It recurses as deeply as expressions nest, so it needs a large stack.
+    pub fn load(input: &Input) -> Result<Problem, Rejection> {
+        split::split(model::load(input, Purpose::Check)?)
+    }
 }
 
 pub struct Behavior {

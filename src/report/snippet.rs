@@ -1,0 +1,49 @@
+//! Diagnostics with the source lines that they are about.
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Sources};
+use ariadne::{Color, Config, IndexType, Label, Report, ReportKind, Source};
+use rustc_hash::FxHashMap;
+use std::fmt::{Debug, Display};
+
+/// The lines of the files that have been shown so far.
+struct Lines<'s> {
+    sources: &'s Sources,
+    split: FxHashMap<FileId, Source<&'s str>>,
+}
+
+impl<'s> ariadne::Cache<FileId> for Lines<'s> {
+    type Storage = &'s str;
+
+    fn fetch(&mut self, file: &FileId) -> Result<&Source<&'s str>, impl Debug> {
+        let text = self.sources.file(*file).text.as_str();
+        Ok::<_, ()>(self.split.entry(*file).or_insert_with(|| Source::from(text)))
+    }
+
+    fn display<'a>(&self, file: &'a FileId) -> Option<impl Display + 'a> {
+        Some(self.sources.file(*file).name.clone())
+    }
+}
+
+/// `heading` is the word before the message, such as "Error". The text always has colours; the output strips them.
+pub fn render(sources: &Sources, heading: &str, diagnostic: &Diagnostic) -> String {
+    let place = |span: &crate::source::Span| (span.file, span.range());
+    let first = diagnostic.labels.first().map(|(span, _)| *span).unwrap_or_default();
+    let mut report = Report::build(ReportKind::Custom(heading, Color::Red), place(&first))
+        .with_config(Config::new().with_index_type(IndexType::Byte).with_tab_width(8))
+        .with_message(&diagnostic.message);
+    for (index, (span, text)) in diagnostic.labels.iter().enumerate() {
+        let color = if index == 0 { Color::Red } else { Color::Blue };
+        report.add_label(Label::new(place(span)).with_message(text).with_color(color));
+    }
+    let mut out = Vec::new();
+    let help = diagnostic.help.iter();
+    let trailer: String = if diagnostic.labels.is_empty() {
+        help.map(|help| format!("Help: {help}\n")).collect()
+    } else {
+        report.with_helps(help);
+        String::new()
+    };
+    report.finish().write(Lines { sources, split: FxHashMap::default() }, &mut out).expect("a vector takes any text");
+    String::from_utf8_lossy(&out).into_owned() + &trailer
+}

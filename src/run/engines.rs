@@ -1,0 +1,61 @@
+//! Which engines a method runs, and how their answers combine.
+
+use super::{Method, Options};
+use crate::engine::{explicit, simulate, symbolic};
+use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question};
+use crate::problem::Problem;
+
+pub fn decide(problem: &Problem, options: &Options) -> Outcome {
+    let Options { solver, workers, keep_going, emit_invariant, max_memory, observer, ref control, .. } = *options;
+    let solving = symbolic::Options { solver, workers, keep_going, emit_invariant };
+    let searching = explicit::Options { source: explicit::Source::Fastest, workers, keep_going, max_memory, observer };
+    let (mut outcome, engine, fallback) = match options.method {
+        Method::Auto => return explicit::check(problem, &searching, control),
+        Method::Explicit(source) => return explicit::check(problem, &explicit::Options { source, ..searching }, control),
+        Method::Simulate(ref walks) => (simulate::simulate(problem, walks, control), Engine::Simulation, false),
+        Method::Bmc { depth, fallback } => (symbolic::bmc(problem, depth, &solving, control), Engine::Bmc, fallback),
+        Method::Induct { strict, fallback } => {
+            let prove = if strict { symbolic::induct_strictly } else { symbolic::induct };
+            (prove(problem, &solving, control), Engine::Induction, fallback)
+        }
+    };
+    if !keep_going && outcome.findings.iter().any(Finding::is_failure) {
+        return outcome;
+    }
+    let liveness = (0..problem.liveness.len()).map(Question::Liveness);
+    outcome.leave_undecided(liveness, engine, "liveness needs explicit search: use `check`, or `--engine auto`");
+    // A search cannot tell whether an invariant is inductive.
+    let strict = matches!(options.method, Method::Induct { strict: true, .. });
+    let searchable = |finding: &Finding| {
+        matches!(finding.answer, Answer::Unknown(_)) && (!strict || matches!(finding.question, Question::Liveness(_)))
+    };
+    if fallback && !control.is_stopped() && outcome.findings.iter().any(searchable) {
+        let searched = explicit::check(problem, &searching, control);
+        outcome.findings.retain(|finding| !searchable(finding) || searched.answer(finding.question).is_some());
+        merge(&mut outcome, searched, searchable);
+    }
+    outcome
+}
+
+/// Takes from a search what the solvers left `open`, and any failure or exhaustive answer that goes beyond theirs.
+fn merge(outcome: &mut Outcome, searched: Outcome, open: impl Fn(&Finding) -> bool) {
+    for new in searched.findings {
+        let Some(old) = outcome.findings.iter_mut().find(|old| old.question == new.question) else {
+            outcome.findings.push(new);
+            continue;
+        };
+        let better = match (&old.answer, &new.answer) {
+            (_, Answer::Unknown(_)) => open(old) && matches!(new.question, Question::Liveness(_)),
+            (Answer::Holds(Extent::ToDepth(_)), _) => true,
+            _ => open(old) || new.is_failure() && !old.is_failure(),
+        };
+        if better {
+            *old = new;
+        }
+    }
+    outcome.obstacle.take_if(|(question, _)| {
+        !outcome.findings.iter().any(|finding| finding.question == *question && matches!(finding.answer, Answer::Unknown(_)))
+    });
+    outcome.statistics = searched.statistics;
+    outcome.notices.extend(searched.notices);
+}

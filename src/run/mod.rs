@@ -1,0 +1,153 @@
+//! One run from start to end: loading, assumptions, the choice of engines, and the verdict.
+
+mod engines;
+mod verdict;
+
+pub use verdict::Verdict;
+
+use crate::engine::{Control, explicit, simulate};
+use crate::eval::{EvalError, Evaluator};
+use crate::model::{self, Input, Purpose, Rejection};
+use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question, Trace, Undecided};
+use crate::problem::{Formula, Problem};
+use crate::solver::SolverChoice;
+use crate::value::Value;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+/// Only the pages that are used cost memory.
+const STACK_BYTES: usize = 512 << 20;
+
+/// How to look for an answer.
+#[derive(Clone, Debug, Default)]
+pub enum Method {
+    /// Every engine that can help.
+    #[default]
+    Auto,
+    Explicit(explicit::Source),
+    /// With `fallback`, explicit search takes what the solvers cannot.
+    Bmc { depth: usize, fallback: bool },
+    Induct { strict: bool, fallback: bool },
+    Simulate(simulate::Options),
+}
+
+#[derive(Clone, Default)]
+pub struct Options<'a> {
+    pub method: Method,
+    pub solver: SolverChoice,
+    /// Zero means all cores.
+    pub workers: usize,
+    /// Decide every property, instead of stopping at the first failure.
+    pub keep_going: bool,
+    pub timeout: Option<Duration>,
+    /// In bytes. By default, most of what is available.
+    pub max_memory: Option<u64>,
+    /// Ask a proof for its inductive invariant.
+    pub emit_invariant: bool,
+    /// Stops the run from another thread, and shows its progress.
+    pub control: Control,
+    pub observer: Option<&'a dyn explicit::Observer>,
+}
+
+/// A problem, and what was found out about it.
+pub struct Run {
+    pub problem: Problem,
+    /// Its findings are in the order of their questions.
+    pub outcome: Outcome,
+    pub elapsed: Duration,
+}
+
+/// Checks a spec.
+pub fn check(input: &Input, options: &Options) -> Result<Run, Rejection> {
+    let start = Instant::now();
+    with_large_stack(|| {
+        with_timeout(options, || {
+            let problem = Problem::load(input)?;
+            let outcome = solve(&problem, options);
+            Ok(Run { problem, outcome, elapsed: start.elapsed() })
+        })
+    })
+}
+
+/// Finds the errors of syntax, names and levels in a spec.
+pub fn parse(input: &Input) -> Result<(), Rejection> {
+    with_large_stack(|| model::load(input, Purpose::Parse).map(drop))
+}
+
+/// The value of a constant expression in the scope of a spec.
+pub fn evaluate(input: &Input, expression: &str, options: &Options) -> Result<Value, Rejection> {
+    with_large_stack(|| {
+        with_timeout(options, || {
+            let model = model::load(input, Purpose::Evaluate(expression))?;
+            let expr = model.entries.expression.expect("a model loaded to evaluate has an expression");
+            let value = evaluator(&model.program, &options.control).constant(expr);
+            value.map_err(|error| {
+                let (fault, diagnostic) = crate::problem::failed_evaluation(&error);
+                Rejection { fault, diagnostics: vec![diagnostic], sources: model.sources.clone() }
+            })
+        })
+    })
+}
+
+/// Resolving, evaluating and explaining recurse as deeply as expressions nest.
+pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
+}
+
+fn with_timeout<T>(options: &Options, work: impl FnOnce() -> T) -> T {
+    let Some(timeout) = options.timeout else { return work() };
+    let control = &options.control;
+    std::thread::scope(|scope| {
+        let (_running, finished) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            if finished.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) {
+                control.stop(format!("the time limit of {timeout:?} was reached"));
+            }
+        });
+        work()
+    })
+}
+
+fn evaluator<'p>(program: &'p model::Program, control: &'p Control) -> Evaluator<'p> {
+    Evaluator::new(program).stop_when(|| control.is_stopped()).print_to(|line| eprintln!("{line}"))
+}
+
+fn solve(problem: &Problem, options: &Options) -> Outcome {
+    let constants = |formulas, question| check_constants(problem, formulas, question, options);
+    let assumptions = constants(&problem.assumptions, Question::Assumption);
+    let proceed = problem.behavior.is_some() && !assumptions.iter().any(Finding::is_failure);
+    let mut outcome = if proceed { engines::decide(problem, options) } else { Outcome::default() };
+    outcome.findings.extend(assumptions);
+    if outcome.findings.iter().all(|finding| matches!(finding.answer, Answer::Holds(_))) {
+        outcome.findings.extend(constants(&problem.postconditions, Question::Postcondition));
+    }
+    if !outcome.findings.iter().any(Finding::is_failure) {
+        let reason = options.control.stop_reason().unwrap_or("it was not checked");
+        outcome.leave_undecided(problem.questions(), Engine::Evaluator, reason);
+    }
+    outcome.findings.sort_by_key(|finding| finding.question);
+    outcome
+}
+
+fn check_constants(problem: &Problem, formulas: &[Formula], question: fn(usize) -> Question, options: &Options) -> Vec<Finding> {
+    let evaluator = evaluator(&problem.program, &options.control);
+    let mut findings: Vec<Finding> = Vec::new();
+    for (index, formula) in formulas.iter().enumerate() {
+        let answer = match evaluator.holds(formula.expr, &[], &[]) {
+            Ok(true) => Answer::Holds(Extent::Exhaustive),
+            Ok(false) => Answer::Violated(Trace::default()),
+            Err(error) if error.is_undecided() => Answer::Unknown(undecided(&error, &options.control)),
+            Err(error) => Answer::Error(Trace::default(), error),
+        };
+        findings.push(Finding { question: question(index), engine: Engine::Evaluator, answer });
+        if !options.keep_going && findings[index].is_failure() {
+            break;
+        }
+    }
+    findings
+}
+
+fn undecided(error: &EvalError, control: &Control) -> Undecided {
+    let reason = control.stop_reason().unwrap_or(&error.message).to_owned();
+    Undecided { reason, span: error.span, ..Undecided::default() }
+}

@@ -1,0 +1,4 @@
+//! The integration tests, with a module for each topic.
+
+mod helper;
+mod modules;
