@@ -208,7 +208,8 @@ pub enum SolverName {
 const MAX_WORKERS: usize = 1024;
 
 fn workers(text: &str) -> Result<usize, String> {
-    let count = if text == "auto" { Some(0) } else { text.parse().ok().filter(|count| (1..=MAX_WORKERS).contains(count)) };
+    let count =
+        if text == "auto" { Some(0) } else { text.parse().ok().filter(|count| (1..=MAX_WORKERS).contains(count)) };
     count.ok_or_else(|| format!("expected `auto`, or a number from 1 to {MAX_WORKERS}"))
 }
 
@@ -221,7 +222,9 @@ fn quantity(text: &str, units: &[(&str, f64)]) -> Option<f64> {
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
     let seconds = quantity(text, &[("ms", 0.001), ("|s", 1.0), ("m|min", 60.0), ("h", 3600.0)]);
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a time such as 90, 90s, 5m or 2h")
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a time such as 90, 90s, 5m or 2h")
 }
 
 fn bytes(text: &str) -> Result<u64, &'static str> {

@@ -87,6 +87,7 @@ impl Request {
             timeout: self.job.timeout,
             max_memory: self.job.max_memory,
             emit_invariant: self.emit_invariant.is_some(),
+            control: super::printing_control(),
             ..Options::default()
         }
     }

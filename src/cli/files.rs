@@ -45,11 +45,14 @@ fn only_model(folder: &Path) -> Result<PathBuf, Failure> {
     }
     specs.sort();
     let names: Vec<_> = specs.iter().map(|spec| spec.display().to_string()).collect();
-    let error = match names.len() {
-        1 => return Ok(specs.remove(0)),
-        0 => Diagnostic::new("there is no .tla file in this folder").help("name a spec, as in `tla-smt check Spec.tla`"),
-        _ => Diagnostic::new("there are several models in this folder").help(format!("name one of {}", names.join(", "))),
-    };
+    let error =
+        match names.len() {
+            1 => return Ok(specs.remove(0)),
+            0 => Diagnostic::new("there is no .tla file in this folder")
+                .help("name a spec, as in `tla-smt check Spec.tla`"),
+            _ => Diagnostic::new("there are several models in this folder")
+                .help(format!("name one of {}", names.join(", "))),
+        };
     Err(Failure::plain(Fault::Config, error))
 }
 

@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 use std::io::Write;
 use std::process::ExitCode;
 use tla_smt::diagnostic::Diagnostic;
+use tla_smt::engine::Control;
 use tla_smt::model::{self, Document, Fault, Input, Rejection};
 use tla_smt::report::{itf, json, text};
 use tla_smt::run::{self, Verdict};
@@ -74,6 +75,13 @@ fn complain(message: &str) {
     let _ = writeln!(std::io::stderr(), "Error: {message}");
 }
 
+/// Sends the lines of `Print` to standard error.
+fn printing_control() -> Control {
+    let mut control = Control::default();
+    control.print = Some(|line| drop(writeln!(std::io::stderr(), "{line}")));
+    control
+}
+
 pub fn main() -> ExitCode {
     let Arguments { command, format } = Arguments::try_parse().unwrap_or_else(|error| refuse_arguments(&error));
     report_panics(format);
@@ -83,7 +91,8 @@ pub fn main() -> ExitCode {
 
 fn refuse_arguments(error: &clap::Error) -> ! {
     let words: Vec<_> = std::env::args_os().collect();
-    let json = words.windows(2).any(|pair| pair == ["--format", "json"]) || words.iter().any(|word| word == "--format=json");
+    let json =
+        words.windows(2).any(|pair| pair == ["--format", "json"]) || words.iter().any(|word| word == "--format=json");
     if !json || !error.use_stderr() {
         error.exit();
     }
@@ -100,7 +109,10 @@ fn report_panics(format: Format) {
         let _others_wait = first.lock();
         usual(panic);
         let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
-        let message = format!("this is a bug in tla-smt, not in the spec: {}{place}", panic.payload_as_str().unwrap_or("a panic"));
+        let message = format!(
+            "this is a bug in tla-smt, not in the spec: {}{place}",
+            panic.payload_as_str().unwrap_or("a panic")
+        );
         std::process::exit(Failure::plain(Fault::Unsupported, Diagnostic::new(message)).reply(format).print().into());
     }));
 }
@@ -120,9 +132,14 @@ fn execute(command: Command, format: Format) -> Result<Reply, Failure> {
 
 fn parse(files: &Files, syntax_only: bool, format: Format) -> Result<Reply, Failure> {
     let mut input = files.input()?;
-    let names_config = files.spec.as_ref().is_some_and(|spec| spec.extension().is_some_and(|extension| extension == "cfg"));
+    let names_config =
+        files.spec.as_ref().is_some_and(|spec| spec.extension().is_some_and(|extension| extension == "cfg"));
     input.config.take_if(|_| files.config.is_none() && !names_config);
-    if syntax_only { model::check_syntax(&input)? } else { run::parse(&input)? }
+    if syntax_only {
+        model::check_syntax(&input)?
+    } else {
+        run::parse(&input)?
+    }
     let text = || format!("No errors in {}.\n", input.spec.name());
     Ok(Reply::new(format, Verdict::Ok, text, || json!({ "verdict": Verdict::Ok })))
 }
@@ -133,7 +150,7 @@ fn evaluate(expression: &str, files: &Files, format: Format) -> Result<Reply, Fa
         input = files.input()?;
     }
     files.add_to(&mut input);
-    let value = run::evaluate(&input, expression, &run::Options::default())?;
+    let value = run::evaluate(&input, expression, &run::Options { control: printing_control(), ..Default::default() })?;
     let json = || json!({ "verdict": Verdict::Ok, "text": value.to_string(), "value": itf::value(&value) });
     Ok(Reply::new(format, Verdict::Ok, || format!("{value}\n"), json))
 }

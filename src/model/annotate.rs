@@ -187,9 +187,11 @@ impl Program {
         match expr {
             Expr::Var(_) | Expr::Enabled { .. } => Level::State,
             Expr::Mapped(..) => highest.max(Level::State),
-            Expr::Prime(_) | Expr::Unchanged(_) | Expr::MayStutter { .. } | Expr::MustChange { .. } | Expr::Compose(..) => {
-                highest.max(Level::Action)
-            }
+            Expr::Prime(_)
+            | Expr::Unchanged(_)
+            | Expr::MayStutter { .. }
+            | Expr::MustChange { .. }
+            | Expr::Compose(..) => highest.max(Level::Action),
             Expr::Always(_) | Expr::Eventually(_) | Expr::LeadsTo(..) | Expr::Fair { .. } => Level::Temporal,
             Expr::Unsupported(name) if matches!(&**name, r"\EE" | r"\AA" | "-+->") => Level::Temporal,
             Expr::Lambda(def) => self[self[*def].body].level,
@@ -197,7 +199,8 @@ impl Program {
             Expr::Call(def, _) if self[*def].recursive => highest.max(self[self[*def].body].level),
             Expr::Call(def, arguments) => {
                 let Def { params, body, .. } = &self[*def];
-                let passed = params.iter().zip(arguments).map(|(&param, &value)| self.passed_level(value, param, *body));
+                let passed =
+                    params.iter().zip(arguments).map(|(&param, &value)| self.passed_level(value, param, *body));
                 passed.fold(self[*body].level, Level::max)
             }
             _ => highest,
@@ -218,7 +221,8 @@ impl Program {
         if !self[id].free.contains(&local) || !seen.insert((id, local)) {
             return false;
         }
-        let mut passes = |value: ExprId, name, body| self[value].free.contains(&local) && self.exposes(body, name, seen);
+        let mut passes =
+            |value: ExprId, name, body| self[value].free.contains(&local) && self.exposes(body, name, seen);
         match &self[id].expr {
             Expr::Enabled { .. } => false,
             Expr::Local(_) | Expr::CallLocal(..) | Expr::Lambda(_) => true,

@@ -33,7 +33,8 @@ pub fn home_of(operator: &str) -> Option<&'static str> {
     let defines = |line: &str| {
         let head = line.split_once("==").map_or("", |(head, _)| head);
         let words: Vec<_> = head.split(['(', '[']).next().unwrap_or("").split_whitespace().collect();
-        !line.starts_with([' ', '\\', '(']) && matches!(words[..], [name] | [_, name, _] | [name @ "-.", _] if name == operator)
+        !line.starts_with([' ', '\\', '('])
+            && matches!(words[..], [name] | [_, name, _] | [name @ "-.", _] if name == operator)
     };
     MODULES.iter().find(|(_, text)| text.lines().any(defines)).map(|(name, _)| *name)
 }

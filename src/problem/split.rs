@@ -53,7 +53,8 @@ impl Problem {
         }
         let evaluator = Evaluator::new(&self.program);
         let value = |constant: &Formula| evaluator.value(constant.expr, &[], &[], &[]).ok();
-        let listed = |constant: &Formula| Some((constant.name.clone(), value(constant).filter(|v| v.as_lazy().is_none())?));
+        let listed =
+            |constant: &Formula| Some((constant.name.clone(), value(constant).filter(|v| v.as_lazy().is_none())?));
         self.constants = entries.constants.iter().filter_map(listed).collect();
         Ok(())
     }
@@ -79,7 +80,8 @@ impl Problem {
                 Temporal::Fair(condition) => fairness.push(condition),
                 other => {
                     let place = self.sources.locate(unfolder.origin(&conjunct).span);
-                    let notice = format!("The conjunct of the specification at {place} restricts liveness checks only.");
+                    let notice =
+                        format!("The conjunct of the specification at {place} restricts liveness checks only.");
                     self.notices.extend((!self.notices.contains(&notice)).then_some(notice));
                     assumed.push(other);
                 }
@@ -122,7 +124,11 @@ impl Problem {
                 Temporal::Always(inner) if let Temporal::State(predicate) = *inner => invariants.push(part(predicate)),
                 Temporal::Action(action) => return Err(bare_action(program, property, action)),
                 formula => {
-                    liveness.push(Liveness { name: property.name.clone(), formula, origin: unfolder.origin(&conjunct) });
+                    liveness.push(Liveness {
+                        name: property.name.clone(),
+                        formula,
+                        origin: unfolder.origin(&conjunct),
+                    });
                 }
             }
         }

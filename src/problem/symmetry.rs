@@ -21,7 +21,8 @@ impl Problem {
     pub(super) fn use_symmetry(&mut self, symmetry: &Formula, entries: &Entries) -> Result<(), Refusal> {
         let evaluator = Evaluator::new(&self.program);
         let given = evaluator.constant(symmetry.expr).map_err(|error| failed_evaluation(&error))?;
-        let Some(given) = given.as_set().map(|set| set.elements()).filter(|all| all.iter().all(permutes_model_values)) else {
+        let Some(given) = given.as_set().map(|set| set.elements()).filter(|all| all.iter().all(permutes_model_values))
+        else {
             let error = Diagnostic::new(format!("`{}` is not a set of permutations of model values", symmetry.name))
                 .label(self.program[symmetry.expr].span, "given as SYMMETRY")
                 .help("write `Permutations(S)`, where S is a set of model values");
@@ -33,7 +34,8 @@ impl Problem {
             Some((generators, group)) => {
                 let mut judge = Judge { program: &self.program, evaluator, generators, known: FxHashMap::default() };
                 // Whole properties, since the instances of a quantified one are symmetric only together.
-                let lists = [&entries.invariants, &entries.properties, &entries.constraints, &entries.action_constraints];
+                let lists =
+                    [&entries.invariants, &entries.properties, &entries.constraints, &entries.action_constraints];
                 let formulas = lists.into_iter().flatten().chain(&entries.goal).map(|formula| formula.expr);
                 let mut checked = self.behavior.iter().map(|behavior| behavior.next).chain(formulas);
                 let Some(culprit) = checked.find_map(|expr| judge.asymmetry(expr)) else {
@@ -58,11 +60,13 @@ fn permutes_model_values(value: &Value) -> bool {
 
 /// A few of the permutations that generate the same group, and that group without the identity.
 fn generate(given: &[Value]) -> Option<(Vec<Value>, Vec<Value>)> {
-    let points: Vec<Value> = given.iter().filter_map(Value::as_func).flat_map(|f| f.keys()).cloned().sorted().dedup().collect();
+    let points: Vec<Value> =
+        given.iter().filter_map(Value::as_func).flat_map(|f| f.keys()).cloned().sorted().dedup().collect();
     let mut group = IndexSet::from([(0..points.len()).collect::<Vec<_>>()]);
     let mut generators: Vec<Vec<usize>> = Vec::new();
     for permutation in given {
-        let images: Vec<_> = points.iter().filter_map(|point| points.binary_search(&point.permuted(permutation)).ok()).collect();
+        let images: Vec<_> =
+            points.iter().filter_map(|point| points.binary_search(&point.permuted(permutation)).ok()).collect();
         if group.contains(&images) {
             continue;
         }
@@ -76,7 +80,8 @@ fn generate(given: &[Value]) -> Option<(Vec<Value>, Vec<Value>)> {
             }
         }
     }
-    let function = |images: &Vec<usize>| Value::function(points.iter().zip(images).map(|(p, &i)| (p.clone(), points[i].clone())));
+    let function =
+        |images: &Vec<usize>| Value::function(points.iter().zip(images).map(|(p, &i)| (p.clone(), points[i].clone())));
     Some((generators.iter().map(function).collect(), group.iter().skip(1).map(function).collect()))
 }
 

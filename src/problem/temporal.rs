@@ -57,7 +57,8 @@ impl Place {
 
 pub fn failed_evaluation(error: &EvalError) -> Refusal {
     let diagnostic = Diagnostic::new(error.message.clone());
-    let diagnostic = error.span.into_iter().fold(diagnostic, |diagnostic, span| diagnostic.label(span, "in this expression"));
+    let diagnostic =
+        error.span.into_iter().fold(diagnostic, |diagnostic, span| diagnostic.label(span, "in this expression"));
     (if error.is_undecided() { Fault::Unsupported } else { Fault::Evaluation }, diagnostic)
 }
 
@@ -229,11 +230,19 @@ impl<'p> Unfolder<'p> {
 
     fn enter(&mut self, def: DefId, home: &Place, arguments: &[ExprId], site: &Place) -> Place {
         let (params, body) = (self.program[def].params.clone(), home.at(self.program[def].body));
-        params.into_iter().zip(arguments).fold(body, |body, (param, &value)| self.bind(body, param, site.at(value), None))
+        params
+            .into_iter()
+            .zip(arguments)
+            .fold(body, |body, (param, &value)| self.bind(body, param, site.at(value), None))
     }
 
     /// The arm that is taken, if constants alone decide that.
-    fn select(&mut self, arms: &[(ExprId, ExprId)], other: Option<ExprId>, place: &Place) -> Result<Option<Place>, Refusal> {
+    fn select(
+        &mut self,
+        arms: &[(ExprId, ExprId)],
+        other: Option<ExprId>,
+        place: &Place,
+    ) -> Result<Option<Place>, Refusal> {
         for &(test, value) in arms {
             match self.constant(&place.at(test))?.and_then(|test| test.as_bool()) {
                 Some(true) => return Ok(Some(place.at(value))),
@@ -246,7 +255,8 @@ impl<'p> Unfolder<'p> {
 
     fn constant(&mut self, place: &Place) -> Result<Option<Value>, Refusal> {
         let closed = self.close(place);
-        let value = (self.program[closed].level == Level::Constant).then(|| Evaluator::new(self.program).constant(closed));
+        let value =
+            (self.program[closed].level == Level::Constant).then(|| Evaluator::new(self.program).constant(closed));
         value.transpose().map_err(|error| failed_evaluation(&error))
     }
 
@@ -259,7 +269,9 @@ impl<'p> Unfolder<'p> {
         let domain = body.at(binder.domain.unwrap_or(body.expr));
         let set = if binder.domain.is_some() { self.constant(&domain)? } else { None };
         let Some(Value::Set(set)) = set else {
-            return Err(self.unsupported(&domain, "a temporal formula can be quantified over a finite constant set only"));
+            return Err(
+                self.unsupported(&domain, "a temporal formula can be quantified over a finite constant set only")
+            );
         };
         let (locals, span) = (binder.pattern.locals(), self.program[domain.expr].span);
         let instance = |element: &Value| {

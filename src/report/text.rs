@@ -25,7 +25,9 @@ pub fn run(run: &Run) -> String {
         let name = problem.name_of(finding.question).unwrap_or_default();
         lines.push(format!("  {:?} {name} [{:?}]: {answer}", finding.question, finding.engine));
     }
-    lines.extend(outcome.statistics.iter().map(|size| format!("{} states, {} levels", size.distinct_states, size.levels)));
+    lines.extend(
+        outcome.statistics.iter().map(|size| format!("{} states, {} levels", size.distinct_states, size.levels)),
+    );
     for (index, state) in run.trace().iter().flat_map(|trace| &trace.states).enumerate() {
         lines.push(format!("State {}", index + 1));
         let names = problem.program.state_variables();

@@ -11,7 +11,9 @@ pub fn decide(problem: &Problem, options: &Options) -> Outcome {
     let searching = explicit::Options { source: explicit::Source::Fastest, workers, keep_going, max_memory, observer };
     let (mut outcome, engine, fallback) = match options.method {
         Method::Auto => return explicit::check(problem, &searching, control),
-        Method::Explicit(source) => return explicit::check(problem, &explicit::Options { source, ..searching }, control),
+        Method::Explicit(source) => {
+            return explicit::check(problem, &explicit::Options { source, ..searching }, control);
+        }
         Method::Simulate(ref walks) => (simulate::simulate(problem, walks, control), Engine::Simulation, false),
         Method::Bmc { depth, fallback } => (symbolic::bmc(problem, depth, &solving, control), Engine::Bmc, fallback),
         Method::Induct { strict, fallback } => {
@@ -54,7 +56,10 @@ fn merge(outcome: &mut Outcome, searched: Outcome, open: impl Fn(&Finding) -> bo
         }
     }
     outcome.obstacle.take_if(|(question, _)| {
-        !outcome.findings.iter().any(|finding| finding.question == *question && matches!(finding.answer, Answer::Unknown(_)))
+        !outcome
+            .findings
+            .iter()
+            .any(|finding| finding.question == *question && matches!(finding.answer, Answer::Unknown(_)))
     });
     outcome.statistics = searched.statistics;
     outcome.notices.extend(searched.notices);

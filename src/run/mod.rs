@@ -6,7 +6,7 @@ mod verdict;
 pub use verdict::Verdict;
 
 use crate::engine::{Control, explicit, simulate};
-use crate::eval::{EvalError, Evaluator};
+use crate::eval::EvalError;
 use crate::model::{self, Input, Purpose, Rejection};
 use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question, Trace, Undecided};
 use crate::problem::{Formula, Problem};
@@ -26,8 +26,14 @@ pub enum Method {
     Auto,
     Explicit(explicit::Source),
     /// With `fallback`, explicit search takes what the solvers cannot.
-    Bmc { depth: usize, fallback: bool },
-    Induct { strict: bool, fallback: bool },
+    Bmc {
+        depth: usize,
+        fallback: bool,
+    },
+    Induct {
+        strict: bool,
+        fallback: bool,
+    },
     Simulate(simulate::Options),
 }
 
@@ -80,7 +86,7 @@ pub fn evaluate(input: &Input, expression: &str, options: &Options) -> Result<Va
         with_timeout(options, || {
             let model = model::load(input, Purpose::Evaluate(expression))?;
             let expr = model.entries.expression.expect("a model loaded to evaluate has an expression");
-            let value = evaluator(&model.program, &options.control).constant(expr);
+            let value = options.control.evaluator(&model.program).constant(expr);
             value.map_err(|error| {
                 let (fault, diagnostic) = crate::problem::failed_evaluation(&error);
                 Rejection { fault, diagnostics: vec![diagnostic], sources: model.sources.clone() }
@@ -108,10 +114,6 @@ fn with_timeout<T>(options: &Options, work: impl FnOnce() -> T) -> T {
     })
 }
 
-fn evaluator<'p>(program: &'p model::Program, control: &'p Control) -> Evaluator<'p> {
-    Evaluator::new(program).stop_when(|| control.is_stopped()).print_to(|line| eprintln!("{line}"))
-}
-
 fn solve(problem: &Problem, options: &Options) -> Outcome {
     let constants = |formulas, question| check_constants(problem, formulas, question, options);
     let assumptions = constants(&problem.assumptions, Question::Assumption);
@@ -129,8 +131,13 @@ fn solve(problem: &Problem, options: &Options) -> Outcome {
     outcome
 }
 
-fn check_constants(problem: &Problem, formulas: &[Formula], question: fn(usize) -> Question, options: &Options) -> Vec<Finding> {
-    let evaluator = evaluator(&problem.program, &options.control);
+fn check_constants(
+    problem: &Problem,
+    formulas: &[Formula],
+    question: fn(usize) -> Question,
+    options: &Options,
+) -> Vec<Finding> {
+    let evaluator = options.control.evaluator(&problem.program);
     let mut findings: Vec<Finding> = Vec::new();
     for (index, formula) in formulas.iter().enumerate() {
         let answer = match evaluator.holds(formula.expr, &[], &[]) {

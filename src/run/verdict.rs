@@ -73,7 +73,8 @@ impl Run {
 
     /// The name of the property that fails.
     pub fn violated(&self) -> Option<&str> {
-        let failed = self.decisive().filter(|found| matches!(found.answer, Answer::Violated(_) | Answer::NotInductive(_)));
+        let failed =
+            self.decisive().filter(|found| matches!(found.answer, Answer::Violated(_) | Answer::NotInductive(_)));
         self.problem.name_of(failed?.question)
     }
 }
@@ -91,7 +92,9 @@ impl Finding {
             (_, Question::Assumption(_) | Question::Postcondition(_)) => Verdict::Assumption,
             (_, Question::Invariant(_)) => Verdict::Invariant,
             (_, Question::Deadlock) => Verdict::Deadlock,
-            (_, Question::InitialProperty(_) | Question::ActionProperty(_) | Question::Liveness(_)) => Verdict::Property,
+            (_, Question::InitialProperty(_) | Question::ActionProperty(_) | Question::Liveness(_)) => {
+                Verdict::Property
+            }
         }
     }
 

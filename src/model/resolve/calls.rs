@@ -209,8 +209,10 @@ impl<'a> Resolver<'a> {
     pub(super) fn def_of(&mut self, operator: OperatorId) -> DefId {
         let Operator { name, span, scope, def, .. } = self.operators[operator];
         def.unwrap_or_else(|| {
-            let prefix = if scope.link.is_some() { "" } else { &self.contexts[self.tables[scope.table].context.0].prefix };
-            let (text, span) = name.map_or(("ASSUME".into(), span), |name| (format!("{prefix}{}", name.text), name.span));
+            let prefix =
+                if scope.link.is_some() { "" } else { &self.contexts[self.tables[scope.table].context.0].prefix };
+            let (text, span) =
+                name.map_or(("ASSUME".into(), span), |name| (format!("{prefix}{}", name.text), name.span));
             let def = self.define(&text, span, Vec::new(), BROKEN);
             self.operators[operator].def = Some(def);
             self.pending.push_back(Job::Translate(operator, def));

@@ -28,7 +28,9 @@ impl<'a> Resolver<'a> {
             *list = list.drain(..).unique_by(|formula| formula.name.clone()).collect();
         }
         match purpose {
-            Purpose::Evaluate(text) => entries.expression = self.written("expression", text, root).map(|found| found.expr),
+            Purpose::Evaluate(text) => {
+                entries.expression = self.written("expression", text, root).map(|found| found.expr)
+            }
             Purpose::Check => self.behavior(config, &mut entries, root),
             Purpose::Parse if input.config.is_some() => self.behavior(config, &mut entries, root),
             Purpose::Parse => {}
@@ -40,7 +42,9 @@ impl<'a> Resolver<'a> {
     fn formula(&mut self, name: &str, meaning: Meaning<'a>, root: Scope) -> Formula {
         let meaning = self.replaced(meaning, root, name.contains('!'));
         let span = match meaning {
-            Meaning::Operator(operator) => self.operators[operator].name.map_or(self.operators[operator].span, |name| name.span),
+            Meaning::Operator(operator) => {
+                self.operators[operator].name.map_or(self.operators[operator].span, |name| name.span)
+            }
             _ => self.lookup(name, root).map(|(_, span)| span).unwrap_or_default(),
         };
         let expr = self.apply(meaning, Box::default(), span, root);
@@ -79,7 +83,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn constants(&mut self, root: Scope) -> Vec<Formula> {
-        let plain = self.root_constants.iter().copied().filter(|constant| constant.arity == 0 && self.has_value(constant));
+        let plain =
+            self.root_constants.iter().copied().filter(|constant| constant.arity == 0 && self.has_value(constant));
         let plain: Vec<_> = plain.collect();
         plain.into_iter().map(|constant| self.formula(&constant.name.text, Meaning::Constant(constant), root)).collect()
     }
@@ -148,14 +153,18 @@ impl<'a> Resolver<'a> {
             ("the goal of --reach", Level::State, entries.goal.iter().collect()),
         ];
         for (part, limit, formulas) in parts {
-            self.config_errors.extend(formulas.into_iter().filter_map(|formula| too_high(&self.program, formula, part, limit)));
+            self.config_errors
+                .extend(formulas.into_iter().filter_map(|formula| too_high(&self.program, formula, part, limit)));
         }
         let assumptions = entries.assumptions.iter();
-        self.errors.extend(assumptions.filter_map(|formula| too_high(&self.program, formula, "an ASSUME", Level::Constant)));
+        self.errors
+            .extend(assumptions.filter_map(|formula| too_high(&self.program, formula, "an ASSUME", Level::Constant)));
 
         let missing: Vec<&ast::Name> = match (purpose, entries.expression) {
             (Purpose::Check, _) => self.root_constants.iter().filter(|c| !self.has_value(c)).map(|c| &c.name).collect(),
-            (_, Some(expr)) => self.program.reachable(expr).iter().filter_map(|id| self.unassigned.get(id).copied()).collect(),
+            (_, Some(expr)) => {
+                self.program.reachable(expr).iter().filter_map(|id| self.unassigned.get(id).copied()).collect()
+            }
             _ => Vec::new(),
         };
         self.config_errors.extend(missing.into_iter().map(|ast::Name { text, span }| {

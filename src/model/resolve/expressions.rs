@@ -122,7 +122,8 @@ impl<'a> Resolver<'a> {
         for (index, unit) in units.iter().enumerate() {
             let Operator { name, params, .. } = Operator::new(unit, scope);
             if let UnitKind::Recursive(signatures) = &unit.kind {
-                scope = signatures.iter().fold(scope, |scope, signature| self.announce(signature, &units[index..], scope));
+                scope =
+                    signatures.iter().fold(scope, |scope, signature| self.announce(signature, &units[index..], scope));
             } else if let UnitKind::Instance(instance @ ast::Instance { name: Some(name), .. }) = &unit.kind {
                 self.pending.push_back(Job::CheckInstance(instance, scope));
                 scope = self.introduce(scope, name, Meaning::Instance(instance, scope));
@@ -161,7 +162,9 @@ impl<'a> Resolver<'a> {
             domain: bound.domain.as_ref().map(|domain| self.expr(domain, outer)),
             pattern: match &bound.pattern {
                 ast::Pattern::Single(name) => Pattern::Single(self.bind(scope, name, 0)),
-                ast::Pattern::Tuple(names) => Pattern::Tuple(names.iter().map(|name| self.bind(scope, name, 0)).collect()),
+                ast::Pattern::Tuple(names) => {
+                    Pattern::Tuple(names.iter().map(|name| self.bind(scope, name, 0)).collect())
+                }
             },
         };
         bounds.iter().map(binder).collect()

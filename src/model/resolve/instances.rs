@@ -38,7 +38,13 @@ impl<'a> Resolver<'a> {
         prefix.extend(instance.name.iter().flat_map(|name| [name.text.as_str(), "!"]));
         let parameters = self.parameters(module, outer);
         self.check_substituted_names(instance, &parameters);
-        self.contexts.push(Context { instance: Some((instance, scope)), prefix, depth, parameters, substitution: None });
+        self.contexts.push(Context {
+            instance: Some((instance, scope)),
+            prefix,
+            depth,
+            parameters,
+            substitution: None,
+        });
         Some(ContextId(self.contexts.len() - 1))
     }
 
@@ -49,7 +55,8 @@ impl<'a> Resolver<'a> {
                 let error = Diagnostic::new(format!("`{}` is substituted twice", name.text));
                 self.errors.push(error.label(name.span, "again here"));
             } else if !known().contains(name.text.as_str()) {
-                let error = Diagnostic::new(format!("module {} does not declare `{}`", instance.module.text, name.text));
+                let error =
+                    Diagnostic::new(format!("module {} does not declare `{}`", instance.module.text, name.text));
                 let error = error.label(name.span, "not one of its constants or variables");
                 self.errors.push(error.suggest(nearest(&name.text, known())));
             }
@@ -95,7 +102,8 @@ impl<'a> Resolver<'a> {
         }
         let mut own = Vec::new();
         for name in variables {
-            let (variable, value) = (self.add_variable(format!("{prefix}{}", name.text), name.span), values[&*name.text]);
+            let (variable, value) =
+                (self.add_variable(format!("{prefix}{}", name.text), name.span), values[&*name.text]);
             values.insert(&name.text, self.add(Expr::Mapped(variable, value), name.span));
             own.push(variable);
         }

@@ -88,7 +88,8 @@ impl<'a> Resolver<'a> {
     fn inherit(&mut self, table: TableId, extended: Option<TableId>) {
         self.import(Scope::new(table, 0), extended, |row| Some(Row { since: 0, ..row }));
         let Some(extended) = extended else { return };
-        let (submodules, assumptions) = (self.tables[extended].submodules.clone(), self.tables[extended].assumptions.clone());
+        let (submodules, assumptions) =
+            (self.tables[extended].submodules.clone(), self.tables[extended].assumptions.clone());
         self.tables[table].submodules.extend(submodules);
         self.tables[table].assumptions.extend(assumptions);
     }
@@ -143,7 +144,9 @@ impl<'a> Resolver<'a> {
             }
             UnitKind::Recursive(signatures) => {
                 for signature in signatures {
-                    let Some((offset, later)) = self.announced(signature, &module.units[scope.unit..]) else { continue };
+                    let Some((offset, later)) = self.announced(signature, &module.units[scope.unit..]) else {
+                        continue;
+                    };
                     let operator = self.add_operator(later, Scope::new(scope.table, scope.unit + offset));
                     if let Some(name) = self.operators[operator].name {
                         self.declare(name, Meaning::Operator(operator), scope, !later.local);
@@ -224,7 +227,8 @@ impl<'a> Resolver<'a> {
         });
         if found.is_none() {
             let error = Diagnostic::new(format!("`{}` is declared RECURSIVE but not defined", name.text));
-            self.errors.push(error.label(name.span, format!("no definition with {} follows", calls::arguments(*arity))));
+            self.errors
+                .push(error.label(name.span, format!("no definition with {} follows", calls::arguments(*arity))));
         }
         found
     }
@@ -252,8 +256,12 @@ impl<'a> Operator<'a> {
     pub fn new(unit: &'a ast::Unit, scope: Scope) -> Self {
         let blank = Operator { name: None, params: &[], bounds: &[], body: None, span: unit.span, scope, def: None };
         match &unit.kind {
-            UnitKind::Operator { name, params, body } => Operator { name: Some(name), params, body: Some(body), ..blank },
-            UnitKind::Function { name, bounds, body } => Operator { name: Some(name), bounds, body: Some(body), ..blank },
+            UnitKind::Operator { name, params, body } => {
+                Operator { name: Some(name), params, body: Some(body), ..blank }
+            }
+            UnitKind::Function { name, bounds, body } => {
+                Operator { name: Some(name), bounds, body: Some(body), ..blank }
+            }
             UnitKind::Assume { name, body } | UnitKind::Axiom { name, body } => {
                 Operator { name: name.as_ref(), body: Some(body), ..blank }
             }

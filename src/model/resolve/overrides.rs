@@ -50,7 +50,9 @@ impl<'a> Resolver<'a> {
             return false;
         }
         let instance = match meaning {
-            Meaning::Operator(operator) => self.contexts[self.tables[self.operators[operator].scope.table].context.0].instance,
+            Meaning::Operator(operator) => {
+                self.contexts[self.tables[self.operators[operator].scope.table].context.0].instance
+            }
             _ => None,
         };
         match replacement.extent {
@@ -94,13 +96,19 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn apply_setting(&mut self, setting: &'a ConstantSetting, all: &[ConstantSetting], root: Scope) -> Result<(), Diagnostic> {
+    fn apply_setting(
+        &mut self,
+        setting: &'a ConstantSetting,
+        all: &[ConstantSetting],
+        root: Scope,
+    ) -> Result<(), Diagnostic> {
         let name = &setting.name;
         let (target, extent) = match (self.target(name, setting.module.as_ref(), root), &setting.setting) {
             (Ok(found), _) => found,
             (Err(_), Setting::Value(ConfigValue::Model(model))) if model.text == name.text => return Ok(()),
             (Err(_), Setting::Value(_)) if setting.module.is_none() && self.is_unknown(name, root) => {
-                let notice = format!("The configuration gives a value to `{}`, which the spec does not have.", name.text);
+                let notice =
+                    format!("The configuration gives a value to `{}`, which the spec does not have.", name.text);
                 self.loader.notices.push(notice);
                 return Ok(());
             }
@@ -131,7 +139,8 @@ impl<'a> Resolver<'a> {
             vec![Diagnostic::new(format!("`--constant {text}` gives no value")).help("write it as in --constant 'N=3'")]
         })?;
         let value = self.loader.expression("--constant", text, end + sign.len())?;
-        let name = ast::Name { text: text[..end].trim().into(), span: Span { start: 0, end: end as u32, ..value.span } };
+        let name =
+            ast::Name { text: text[..end].trim().into(), span: Span { start: 0, end: end as u32, ..value.span } };
         let (target, extent) = self.target(&name, None, root).map_err(|error| vec![error])?;
         let arity = self.signature(target).len();
         let by = match &value.kind {
@@ -142,7 +151,9 @@ impl<'a> Resolver<'a> {
             ast::ExprKind::Apply(other, none) if none.is_empty() && (sign == "<-" || arity > 0) => {
                 self.replacement(target, &name, other, root).map_err(|error| vec![error])?
             }
-            _ if arity > 0 => return Err(vec![calls::wrong_arity(&name, arity, 0).help("replace it by an operator's name")]),
+            _ if arity > 0 => {
+                return Err(vec![calls::wrong_arity(&name, arity, 0).help("replace it by an operator's name")]);
+            }
             _ => Meaning::Operator(self.anonymous(value, Scope { open: true, ..root })),
         };
         self.replace(target, by, extent);
@@ -151,7 +162,8 @@ impl<'a> Resolver<'a> {
 
     /// An operator without parameters for an expression from the command line.
     pub(super) fn anonymous(&mut self, body: &'a ast::Expr, scope: Scope) -> OperatorId {
-        let operator = Operator { name: None, params: &[], bounds: &[], body: Some(body), span: body.span, scope, def: None };
+        let operator =
+            Operator { name: None, params: &[], bounds: &[], body: Some(body), span: body.span, scope, def: None };
         self.operators.push(operator);
         self.operators.len() - 1
     }
@@ -184,7 +196,11 @@ impl<'a> Resolver<'a> {
     }
 
     /// What a name such as `Op` or `I!Op` means in the root module, and the place of the last INSTANCE in it.
-    pub(super) fn qualified(&mut self, name: &ast::Name, root: Scope) -> Result<(Meaning<'a>, Option<Span>), Diagnostic> {
+    pub(super) fn qualified(
+        &mut self,
+        name: &ast::Name,
+        root: Scope,
+    ) -> Result<(Meaning<'a>, Option<Span>), Diagnostic> {
         let unknown = |this: &Self| this.unknown_name(name, root);
         if let Some((meaning, _)) = self.lookup(&name.text, root) {
             return Ok((meaning, None));

@@ -30,7 +30,12 @@ impl<'a> Resolver<'a> {
     }
 
     /// The parameters and the body of the operator that a path names.
-    pub(super) fn path_as_operator(&mut self, selectors: &'a [Selector], span: Span, site: Scope) -> (Vec<LocalId>, ExprId) {
+    pub(super) fn path_as_operator(
+        &mut self,
+        selectors: &'a [Selector],
+        span: Span,
+        site: Scope,
+    ) -> (Vec<LocalId>, ExprId) {
         let mut walk = Walk { resolver: self, span, site, open: Some(Vec::new()) };
         let body = walk.start(selectors).unwrap_or(BROKEN);
         (walk.open.unwrap_or_default(), body)
@@ -56,12 +61,20 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn start(&mut self, selectors: &'a [Selector]) -> Option<ExprId> {
-        let [Selector::Name(name, given), rest @ ..] = selectors else { return self.fail("a name is needed", self.span) };
+        let [Selector::Name(name, given), rest @ ..] = selectors else {
+            return self.fail("a name is needed", self.span);
+        };
         let meaning = self.resolver.meaning(name, self.site)?;
         self.named(meaning, name, given, rest)
     }
 
-    fn named(&mut self, meaning: Meaning<'a>, name: &ast::Name, given: &'a [ast::Expr], rest: &'a [Selector]) -> Option<ExprId> {
+    fn named(
+        &mut self,
+        meaning: Meaning<'a>,
+        name: &ast::Name,
+        given: &'a [ast::Expr],
+        rest: &'a [Selector],
+    ) -> Option<ExprId> {
         let values = self.arguments(name, &self.resolver.signature(meaning), given)?;
         match (meaning, rest) {
             (_, []) => {
@@ -112,14 +125,25 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn alias(&mut self, scope: Scope, names: impl Iterator<Item = (&'a ast::Name, usize)>, values: Vec<ExprId>) -> Scope {
+    fn alias(
+        &mut self,
+        scope: Scope,
+        names: impl Iterator<Item = (&'a ast::Name, usize)>,
+        values: Vec<ExprId>,
+    ) -> Scope {
         names.zip(values).fold(scope, |scope, ((name, arity), value)| {
             let value = self.resolver.share(&name.text, value);
             self.resolver.extend(scope, &name.text, name.span, Meaning::Alias(value, arity))
         })
     }
 
-    fn bind(&mut self, scope: Scope, names: Vec<&'a ast::Name>, at: &ast::Name, given: &'a [ast::Expr]) -> Option<Scope> {
+    fn bind(
+        &mut self,
+        scope: Scope,
+        names: Vec<&'a ast::Name>,
+        at: &ast::Name,
+        given: &'a [ast::Expr],
+    ) -> Option<Scope> {
         let values = self.arguments(at, &vec![0; names.len()], given)?;
         Some(self.alias(scope, names.into_iter().map(|name| (name, 0)), values))
     }
@@ -154,7 +178,13 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn enter_binding(&mut self, part: Part<'a>, scope: Scope, given: &'a [ast::Expr], rest: &'a [Selector]) -> Option<ExprId> {
+    fn enter_binding(
+        &mut self,
+        part: Part<'a>,
+        scope: Scope,
+        given: &'a [ast::Expr],
+        rest: &'a [Selector],
+    ) -> Option<ExprId> {
         let (names, body) = match if let Part::Expr(expr) = part { Some(&unlabelled(expr).kind) } else { None } {
             Some(ExprKind::Bind(_, bounds, body)) => (bounds.iter().flat_map(bound_names).collect(), body),
             Some(ExprKind::Lambda(names, body)) => (names.iter().collect(), body),
@@ -213,11 +243,15 @@ fn operands(part: Part<'_>) -> Vec<Option<Part<'_>>> {
             let arms = arms.iter().map(|(test, value)| Part::Arm(Some(test), value));
             return arms.chain(other.iter().map(|other| Part::Arm(None, other))).map(Some).collect();
         }
-        ExprKind::Index(record, field @ ast::Access::Field(_)) => return vec![Some(Part::Expr(record)), Some(Part::Key(field))],
-        ExprKind::Index(function, ast::Access::Key(key)) => vec![function, key],
-        ExprKind::Apply(_, all) | ExprKind::And(all) | ExprKind::Or(all) | ExprKind::Set(all) | ExprKind::Tuple(all) => {
-            all.iter().collect()
+        ExprKind::Index(record, field @ ast::Access::Field(_)) => {
+            return vec![Some(Part::Expr(record)), Some(Part::Key(field))];
         }
+        ExprKind::Index(function, ast::Access::Key(key)) => vec![function, key],
+        ExprKind::Apply(_, all)
+        | ExprKind::And(all)
+        | ExprKind::Or(all)
+        | ExprKind::Set(all)
+        | ExprKind::Tuple(all) => all.iter().collect(),
         ExprKind::If(test, then, other) => vec![test, then, other],
         ExprKind::Let(_, only) | ExprKind::Except(only, _) => vec![only],
         ExprKind::Bind(_, bounds, _) => {
@@ -235,7 +269,9 @@ fn operands(part: Part<'_>) -> Vec<Option<Part<'_>>> {
 /// The parameters and the body of a label that no other label hides, and the expressions around it, innermost first.
 fn find_label<'a>(expr: &'a ast::Expr, wanted: &str) -> Option<(&'a [ast::Name], &'a ast::Expr, Vec<&'a ast::Expr>)> {
     let body = match &expr.kind {
-        ExprKind::Label(name, params, body) => return (name.text == wanted).then(|| (&params[..], &**body, Vec::new())),
+        ExprKind::Label(name, params, body) => {
+            return (name.text == wanted).then(|| (&params[..], &**body, Vec::new()));
+        }
         ExprKind::Bind(_, _, body) | ExprKind::Lambda(_, body) => Some(Part::Expr(body)),
         _ => None,
     };

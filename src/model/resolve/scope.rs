@@ -185,7 +185,8 @@ impl<'a> Resolver<'a> {
             };
         }
         let visible = table.names.iter().filter(|(_, row)| row.since <= scope.unit).map(|(name, _)| *name);
-        let known = self.chain(scope).map(|link| link.name).chain(visible).chain(["TRUE", "FALSE", "BOOLEAN", "STRING"]);
+        let known =
+            self.chain(scope).map(|link| link.name).chain(visible).chain(["TRUE", "FALSE", "BOOLEAN", "STRING"]);
         match (library::home_of(text), nearest(text, known)) {
             (Some(module), _) => error.help(format!("module {module} defines it: add {module} to EXTENDS")),
             (None, Some(other)) => error.help(format!("did you mean `{other}`?")),
