@@ -8,7 +8,12 @@ use crate::problem::Problem;
 pub fn decide(problem: &Problem, options: &Options) -> Outcome {
     let Options { solver, workers, keep_going, emit_invariant, max_memory, observer, ref control, .. } = *options;
     let solving = symbolic::Options { solver, workers, keep_going, emit_invariant };
-    let searching = explicit::Options { source: explicit::Source::Fastest, workers, keep_going, max_memory, observer };
+    let max_depth = match options.method {
+        Method::Bmc { depth, .. } if problem.liveness.is_empty() => Some(depth),
+        _ => None,
+    };
+    let source = explicit::Source::Fastest;
+    let searching = explicit::Options { source, workers, keep_going, max_memory, max_depth, observer };
     let (mut outcome, engine, fallback) = match options.method {
         Method::Auto => return explicit::check(problem, &searching, control),
         Method::Explicit(source) => {

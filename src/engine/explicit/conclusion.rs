@@ -26,7 +26,7 @@ impl Conclusion<'_> {
         let Setting { problem, options, .. } = self.setting;
         let failure = self.ledger.first_failure().filter(|_| !options.keep_going);
         // How much of the next level was seen depends on timing.
-        let mut statistics = self.statistics(failure.map_or(usize::MAX, |failure| failure.length));
+        let mut statistics = self.statistics(failure.map_or(self.ledger.last_level, |failure| failure.length));
         let answers = match failure {
             Some(failure) => vec![(failure.fault.question(), self.failed(failure))],
             None => {
@@ -63,6 +63,12 @@ impl Conclusion<'_> {
         let undecided = match error.and_then(|failure| failure.fault.obstacle()) {
             Some(undecided) => undecided,
             None if self.is_complete => return Answer::Holds(Extent::Exhaustive),
+            None if let (Some(depth), false) =
+                (self.setting.options.max_depth, matches!(question, Question::Liveness(_)))
+                && !self.setting.control.is_stopped() =>
+            {
+                return Answer::Holds(Extent::ToDepth(depth));
+            }
             None => {
                 let reason = self.setting.control.stop_reason().unwrap_or("the search ended at another failure");
                 Undecided { reason: reason.to_owned(), ..Undecided::default() }

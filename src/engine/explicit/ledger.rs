@@ -1,5 +1,6 @@
 //! All that is known so far. Harvests are entered one at a time, in the order of their jobs.
 
+use super::Options;
 use super::frontier::Block;
 use super::harvest::{Failure, Fate, Harvest};
 use super::memory::MemoryLimit;
@@ -36,11 +37,15 @@ pub struct Ledger {
     pub obstacle: Option<Failure>,
     pub generated: u64,
     pub fired: BTreeSet<Option<DefId>>,
+    /// No trace may have more states than this.
+    pub last_level: usize,
+    /// Whether a failure was ignored for being longer.
+    pub fails_later: bool,
     memory: MemoryLimit,
 }
 
 impl Ledger {
-    pub fn new(keep_graph: bool, max_memory: Option<u64>) -> io::Result<Ledger> {
+    pub fn new(keep_graph: bool, options: &Options) -> io::Result<Ledger> {
         Ok(Ledger {
             seen: Seen::new(keep_graph)?,
             links: Vec::new(),
@@ -51,7 +56,9 @@ impl Ledger {
             obstacle: None,
             generated: 0,
             fired: BTreeSet::new(),
-            memory: MemoryLimit::new(max_memory),
+            memory: MemoryLimit::new(options.max_memory),
+            last_level: options.max_depth.map_or(usize::MAX, |depth| depth.saturating_add(1)),
+            fails_later: false,
         })
     }
 
@@ -134,6 +141,10 @@ impl Ledger {
     }
 
     fn record(&mut self, failure: Failure) {
+        if failure.length > self.last_level {
+            self.fails_later = true;
+            return;
+        }
         let order = |failure: &Failure| (failure.length, failure.state, failure.beyond.as_ref().map(|(rank, _)| *rank));
         let known = match failure.fault.is_undecided() {
             true => self.obstacle.get_or_insert_with(|| failure.clone()),

@@ -45,6 +45,8 @@ pub struct Options<'a> {
     pub keep_going: bool,
     /// In bytes. By default, most of what is available.
     pub max_memory: Option<u64>,
+    /// Follow behaviours for this many steps only.
+    pub max_depth: Option<usize>,
     /// Sees the graph as it is explored. The search then stays on the evaluator.
     pub observer: Option<&'a dyn Observer>,
 }
@@ -73,7 +75,7 @@ pub fn check(problem: &Problem, options: &Options, control: &Control) -> Outcome
     let goals = Goals::new(behavior, &problem.liveness);
     let workers = super::worker_count(options.workers);
     let setting = Setting { problem, behavior, options, goals, workers, control: control.child() };
-    let schedule = match Ledger::new(!problem.liveness.is_empty(), options.max_memory) {
+    let schedule = match Ledger::new(!problem.liveness.is_empty(), options) {
         Ok(ledger) => Schedule::new(&setting, ledger),
         Err(error) => return undecided(problem, Undecided { reason: error.to_string(), ..Undecided::default() }),
     };

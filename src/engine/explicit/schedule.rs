@@ -81,7 +81,7 @@ impl<'a> Schedule<'a> {
     /// The ledger, and whether every state in it has been expanded.
     pub fn into_ledger(self) -> (Ledger, bool) {
         let (queue, ledger) = (self.queue.into_inner(), self.ledger.into_inner());
-        let is_complete = queue.is_seeded && ledger.expanded == ledger.state_count() as usize;
+        let is_complete = queue.is_seeded && !ledger.fails_later && ledger.expanded == ledger.state_count() as usize;
         (ledger, is_complete)
     }
 
@@ -155,7 +155,8 @@ impl<'a> Schedule<'a> {
         control.progress.reach_depth(levels.saturating_sub(1));
 
         let failure = ledger.first_failure().filter(|_| !options.keep_going).into_iter().chain(&ledger.obstacle);
-        queue.horizon = failure.map(|failure| (failure.length, failure.fault.question())).min();
+        let bound = options.max_depth.map(|_| (ledger.last_level, Question::Deadlock));
+        queue.horizon = failure.map(|failure| (failure.length, failure.fault.question())).chain(bound).min();
         let mut is_over = queue.horizon.is_some_and(|(last, _)| levels >= last);
         if levels > levels_before && ledger.expanded >= queue.next_liveness && queue.horizon.is_none() {
             queue.next_liveness = 8 * ledger.expanded;
