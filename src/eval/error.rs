@@ -2,6 +2,7 @@
 
 use crate::source::Span;
 use crate::value::Value;
+use std::fmt::Write;
 use std::ops::{Deref, DerefMut};
 
 pub type EvalResult<T> = Result<T, EvalError>;
@@ -21,6 +22,8 @@ pub struct Failure {
     pub operands: Vec<(Span, Value)>,
     /// The operators that were being evaluated, innermost first. Long chains are cut.
     pub calls: Vec<CallSite>,
+    /// Whether a variable was read before it was assigned, which another order of conjuncts may cure.
+    pub(super) too_early: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +48,14 @@ impl EvalError {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> EvalError {
         let message = message.into();
-        EvalError(Box::new(Failure { kind, message, span: None, operands: Vec::new(), calls: Vec::new() }))
+        EvalError(Box::new(Failure {
+            kind,
+            message,
+            span: None,
+            operands: Vec::new(),
+            calls: Vec::new(),
+            too_early: false,
+        }))
     }
 
     /// Whether it says nothing about the spec, so that the verdict is `unknown`.
@@ -72,4 +82,36 @@ impl DerefMut for EvalError {
     fn deref_mut(&mut self) -> &mut Failure {
         &mut self.0
     }
+}
+
+#[cold]
+pub(super) fn invalid(message: impl Into<String>) -> EvalError {
+    EvalError::new(ErrorKind::Evaluation, message)
+}
+
+#[cold]
+pub(super) fn unsupported(message: impl Into<String>) -> EvalError {
+    EvalError::new(ErrorKind::Unsupported, message)
+}
+
+#[cold]
+pub(super) fn expected(what: &str, found: &Value) -> EvalError {
+    invalid(format!("expected {what}, but found {}", brief(found)))
+}
+
+/// A value for a message, cut short if it is long.
+pub(super) fn brief(value: &Value) -> String {
+    struct Capped(String);
+    impl Write for Capped {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            let room = 160usize.saturating_sub(self.0.len());
+            self.0.extend(text.chars().take(room));
+            if text.len() > room { Err(std::fmt::Error) } else { Ok(()) }
+        }
+    }
+    let mut text = Capped(String::new());
+    if write!(text, "{value}").is_err() {
+        text.0.push_str(" ...");
+    }
+    text.0
 }

@@ -1,20 +1,59 @@
 //! The evaluator: the definition of what a spec means.
-#![allow(unused_variables, dead_code)]
 
+mod builtins;
+mod calls;
+mod code;
+mod compile;
+mod comprehensions;
+mod draft;
+mod enumerate;
+mod env;
 mod error;
+mod functions;
+mod integers;
+mod interpret;
+mod limits;
+mod sample;
+mod sets;
+mod steps;
+mod tool;
 
 pub use error::{CallSite, ErrorKind, EvalError, EvalResult, Failure};
+pub use steps::Step;
 
 use crate::model::{Builtin, ExprId, LocalId, Program};
-use crate::value::{Set, State, Value};
+use crate::value::{Value, mix};
+use code::Code;
+use env::{Env, States};
 use num_bigint::BigInt;
+use smallvec::SmallVec;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::ControlFlow;
 
 /// One for each thread. It is cheap to make, compiles expressions as it meets them, and may be
 /// called again from inside its callbacks. A state that an expression does not read may be `&[]`.
 pub struct Evaluator<'p> {
     program: &'p Program,
+    stop: Option<Box<dyn Fn() -> bool + Send + 'p>>,
+    print: Option<Printer<'p>>,
+    /// By `ExprId`, and by `DefId`.
+    roots: Box<[OnceCell<Box<Code>>]>,
+    definitions: Box<[OnceCell<Box<Code>>]>,
+    spare_cells: RefCell<Vec<draft::Cells>>,
+    /// Counts the reads of states that are being built: what was computed without one stays true.
+    draft_reads: Cell<u64>,
+    level: Cell<usize>,
+    /// The random operators draw from `seed`, which depends on the current state, and the count of draws.
+    seed: Cell<u64>,
+    draws: Cell<u64>,
+    ticks: Cell<u32>,
+    stack_floor: Cell<usize>,
+    stack_segments: Cell<usize>,
+    /// The size of the arguments of the recursion under way, if there is one.
+    held_values: Cell<Option<usize>>,
 }
+
+type Printer<'p> = Box<dyn Fn(&str) + Send + 'p>;
 
 /// Receives each state that an enumeration finds, repeats included. `Break` ends the enumeration.
 pub type Visit<'v> = &'v mut dyn FnMut(&[Value]) -> ControlFlow<()>;
@@ -39,27 +78,35 @@ pub enum Size {
     Unknown,
 }
 
-/// A named part of a next-state action: the last operator called on the way down through `\/` and `\E`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ActionName {
-    pub def: Option<crate::model::DefId>,
-    /// The disjunct, or the body of `def`.
-    pub expr: ExprId,
-}
-
 impl<'p> Evaluator<'p> {
     pub fn new(program: &'p Program) -> Self {
-        Evaluator { program }
+        let cells = |count| std::iter::repeat_with(OnceCell::new).take(count).collect();
+        Evaluator {
+            program,
+            stop: None,
+            print: None,
+            roots: cells(program.nodes.len()),
+            definitions: cells(program.defs.len()),
+            spare_cells: RefCell::default(),
+            draft_reads: Cell::default(),
+            level: Cell::default(),
+            seed: Cell::default(),
+            draws: Cell::default(),
+            ticks: Cell::default(),
+            stack_floor: Cell::default(),
+            stack_segments: Cell::default(),
+            held_values: Cell::default(),
+        }
     }
 
     /// Long evaluations poll `stop`, and end with [`ErrorKind::Stopped`] once it holds.
     pub fn stop_when(self, stop: impl Fn() -> bool + Send + 'p) -> Self {
-        self
+        Evaluator { stop: Some(Box::new(stop)), ..self }
     }
 
     /// Sends the lines of `Print` and `PrintT` to `print`. Without it they are dropped.
     pub fn print_to(self, print: impl Fn(&str) + Send + 'p) -> Self {
-        self
+        Evaluator { print: Some(Box::new(print)), ..self }
     }
 
     pub fn program(&self) -> &'p Program {
@@ -67,7 +114,9 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Sets what `TLCGet("level")` gives: the level of the current state, from 1.
-    pub fn set_level(&self, level: usize) {}
+    pub fn set_level(&self, level: usize) {
+        self.level.set(level);
+    }
 
     /// The value of `expr`, whose free locals are all in `bindings`. It may be `Lazy`: see [`Self::settle`].
     pub fn value(
@@ -77,82 +126,44 @@ impl<'p> Evaluator<'p> {
         current: &[Value],
         next: &[Value],
     ) -> EvalResult<Value> {
-        todo!()
+        let bound = |local: &LocalId| match bindings.iter().rfind(|(other, _)| other == local) {
+            Some((_, value)) => Ok(value.clone()),
+            None => Err(error::unsupported(format!("`{}` has no value here", self.program[*local].text))),
+        };
+        let locals = self.program[expr].free.iter().map(bound).collect::<EvalResult<SmallVec<[Value; 4]>>>()?;
+        self.run(expr, current, |code| self.owned(code, &Env::of_values(&locals), &States::new(current, next)))
     }
 
     /// The settled value of a closed constant expression.
     pub fn constant(&self, expr: ExprId) -> EvalResult<Value> {
-        todo!()
+        self.run(expr, &[], |code| self.settled(code, &Env::of_values(&[]), &States::default()))
     }
 
     /// Whether a closed predicate holds.
     pub fn holds(&self, expr: ExprId, current: &[Value], next: &[Value]) -> EvalResult<bool> {
-        todo!()
-    }
-
-    /// Visits the states that satisfy `init`.
-    pub fn initial_states(&self, init: ExprId, choices: Choices, visit: Visit) -> EvalResult<()> {
-        todo!()
-    }
-
-    /// Visits the states to which `action` leads from `current`.
-    pub fn successors(&self, action: ExprId, current: &[Value], choices: Choices, visit: Visit) -> EvalResult<()> {
-        todo!()
-    }
-
-    /// One initial state, drawn without listing them all. `None` if a fair number of draws found none.
-    pub fn random_initial_state(&self, init: ExprId, seed: u64) -> EvalResult<Option<State>> {
-        todo!()
-    }
-
-    /// Whether `state` satisfies `init`. See [`Choices::Witnesses`].
-    pub fn is_initial(&self, init: ExprId, state: &[Value], witnesses: &[Value]) -> EvalResult<bool> {
-        todo!()
-    }
-
-    /// Whether `action` leads from `current` to `next`. See [`Choices::Witnesses`].
-    pub fn is_successor(
-        &self,
-        action: ExprId,
-        current: &[Value],
-        next: &[Value],
-        witnesses: &[Value],
-    ) -> EvalResult<bool> {
-        todo!()
+        self.run(expr, current, |code| self.test(code, &Env::of_values(&[]), &States::new(current, next)))
     }
 
     /// Applies a builtin that takes no operator.
     pub fn apply_builtin(&self, builtin: Builtin, arguments: &[Value]) -> EvalResult<Value> {
-        todo!()
+        self.builtin(builtin, &arguments.iter().collect::<SmallVec<[_; 3]>>())
     }
 
-    /// `function[argument]`.
-    pub fn apply(&self, function: &Value, argument: &Value) -> EvalResult<Value> {
-        todo!()
+    fn root(&self, expr: ExprId) -> &Code {
+        self.roots[expr.index()].get_or_init(|| Box::new(compile::expression(self.program, expr)))
     }
 
-    /// `a = b`, which is an error for values of different kinds unless one is a model value.
-    pub fn equal(&self, a: &Value, b: &Value) -> EvalResult<bool> {
-        todo!()
-    }
-
-    /// `element \in set`.
-    pub fn contains(&self, set: &Value, element: &Value) -> EvalResult<bool> {
-        todo!()
-    }
-
-    /// The number of elements, found without listing a large set.
-    pub fn size(&self, set: &Value) -> EvalResult<Size> {
-        todo!()
-    }
-
-    /// The elements of a set.
-    pub fn list(&self, set: &Value) -> EvalResult<Set> {
-        todo!()
-    }
-
-    /// Lists a finite `Lazy`, as a value must be before it goes into a state, a set or a function.
-    pub fn settle(&self, value: Value) -> EvalResult<Value> {
-        todo!()
+    /// Every evaluation of an expression starts here.
+    #[inline]
+    fn run<T>(&self, expr: ExprId, current: &[Value], mut work: impl FnMut(&Code) -> EvalResult<T>) -> EvalResult<T> {
+        let outer = (self.seed.get(), self.draws.replace(0));
+        if self.program[expr].impure {
+            self.seed.set(current.iter().fold(0, |seed, value| mix(seed ^ value.hash64())));
+        }
+        let code = self.root(expr);
+        let result = self.entry(|| work(code));
+        self.seed.set(outer.0);
+        self.draws.set(outer.1);
+        result.map_err(|error| self.blame(error, code))
     }
 }

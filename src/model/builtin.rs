@@ -71,11 +71,32 @@ pub enum Builtin {
     FoldLeft,
     /// The elements of a set in ascending order.
     SetToSeq,
+    BitAnd,
+
+    /// `Fail(message)`: an evaluation error.
+    Fail,
+    /// `Refuse(message)`: something that is not supported.
+    Refuse,
+    /// Whether evaluating the argument is an error.
+    Fails,
+    TlcGet,
+    TlcGetOrDefault,
+    TlcSet,
+    RandomElement,
+    /// `RandomSubset(count, set)`.
+    RandomSubset,
+    /// The model value with this name.
+    ModelValue,
+    Fingerprint,
+    ToJson,
+    /// The sequence of the JSON documents in a file.
+    ReadJson,
 }
 
 impl Builtin {
     /// Whether the result depends on the arguments alone, and computing it has no effect.
     pub fn is_pure(self) -> bool {
-        !matches!(self, Builtin::Print | Builtin::PrintT)
+        use Builtin::*;
+        !matches!(self, Print | PrintT | TlcGet | TlcGetOrDefault | TlcSet | RandomElement | RandomSubset)
     }
 }

@@ -46,6 +46,7 @@ pub struct Program {
     pub state_width: usize,
     pub locals: Vec<Name>,
     pub symbols: Symbols,
+    pub memory: super::Memory,
 }
 
 #[derive(Clone, Debug)]

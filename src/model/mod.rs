@@ -7,11 +7,13 @@ mod ir;
 mod levels;
 mod library;
 mod loader;
+mod memory;
 mod resolve;
 
 pub use builtin::Builtin;
 pub use input::{Document, Input};
 pub use ir::*;
+pub use memory::Memory;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};

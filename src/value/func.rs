@@ -44,9 +44,10 @@ impl Func {
         self.0.values()
     }
 
-    /// Copies the function first if it is shared.
-    pub fn values_mut(&mut self) -> &mut [Value] {
-        self.0.values_mut()
+    /// A copy with another value at the key with this index.
+    pub fn with_value(&self, index: usize, value: Value) -> Func {
+        let (before, after) = (&self.values()[..index], &self.values()[index + 1..]);
+        Func::new(self.domain().clone(), before.iter().cloned().chain([value]).chain(after.iter().cloned()))
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Value, &Value)> + Clone {

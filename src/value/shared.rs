@@ -27,7 +27,7 @@ pub(super) struct Shared<Extra> {
     pointer: NonNull<Header<Extra>>,
 }
 
-// SAFETY: as for `Arc`; the contents change only through atomics or a unique handle.
+// SAFETY: as for `Arc`; the contents change only through atomics.
 unsafe impl<Extra: Send + Sync> Send for Shared<Extra> {}
 unsafe impl<Extra: Send + Sync> Sync for Shared<Extra> {}
 
@@ -78,21 +78,8 @@ impl<Extra> Shared<Extra> {
 
     #[inline]
     pub fn values(&self) -> &[Value] {
-        // SAFETY: the values are initialised, and `values_mut` needs the only handle.
+        // SAFETY: the values are initialised, and never change.
         unsafe { self.slice().as_ref() }
-    }
-
-    /// Copies the values first, unless this is the only handle.
-    pub fn values_mut(&mut self) -> &mut [Value]
-    where
-        Extra: Clone,
-    {
-        if self.header().count.load(Ordering::Acquire) != 1 {
-            *self = Shared::new(self.extra().clone(), self.values().len(), self.values().iter().cloned());
-        }
-        self.header().hash.store(0, Ordering::Relaxed);
-        // SAFETY: this is the only handle, and it is borrowed mutably.
-        unsafe { self.slice().as_mut() }
     }
 
     #[inline]

@@ -1,0 +1,503 @@
+//! The action enumerator: the states that satisfy Init, the successors under Next, and ENABLED.
+//!
+//! An action is read from left to right as a search, as in chapter 14 of *Specifying Systems*. The
+//! first `x' = e` assigns, `\/`, `\E` and `x' \in S` branch, and anything else tests. What is left to do
+//! after a conjunct is a list on the call stack. A conjunct that reads a variable too early goes to the
+//! end of that list, which is sound because conjunction commutes.
+
+use super::code::{Binding, Code, Op};
+use super::draft::{Cells, Draft};
+use super::env::{Env, States, View};
+use super::error::{ErrorKind, EvalError, EvalResult, invalid};
+use super::interpret::{Flow, GO_ON};
+use super::limits::MAX_VISITED;
+use super::sets::{all, as_set, cannot_list, effort};
+use super::{Choices, Evaluator};
+use crate::model::VarId;
+use crate::value::{Lazy, Value};
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
+
+/// One enumeration.
+pub(super) struct Run<'a> {
+    pub draft: &'a Draft<'a>,
+    pub goal: Goal,
+    pub choices: Choices<'a>,
+    /// Receives the action of each way to satisfy the formula. The state is in `draft`.
+    pub found: &'a dyn Fn(Site) -> Flow,
+    /// Receives the action and the conjunct of each way that fails.
+    pub blocked: Option<&'a dyn Fn(Site, Site)>,
+    chance: RefCell<fastrand::Rng>,
+    /// How many conjuncts have been put off on the way here.
+    postponed: Cell<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Initial,
+    Successors,
+    /// Variables may stay unassigned.
+    Enabled,
+}
+
+/// An expression, with what it reads.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    pub code: &'a Code,
+    pub env: &'a Env<'a>,
+    pub states: &'a States<'a>,
+}
+
+/// What UNCHANGED makes of a variable whose next value is still open.
+#[derive(Clone, Copy)]
+pub(super) enum Unassigned<'a> {
+    IsError,
+    IsKept(&'a Draft<'a>),
+    Changes(&'a Draft<'a>),
+}
+
+#[derive(Clone, Copy)]
+enum Todo<'a> {
+    /// Nothing. The site is the last call on the way down through `\/` and `\E`, which names the action.
+    Finish(Site<'a>),
+    Then(Task<'a>, &'a Todo<'a>),
+}
+
+#[derive(Clone, Copy)]
+enum Task<'a> {
+    Conjuncts(&'a [Code], &'a Env<'a>, &'a States<'a>),
+    /// The remaining instances of `\A`.
+    Instances(&'a Binding, &'a [Value], &'a Env<'a>, &'a States<'a>),
+    Changes(Site<'a>),
+    /// The branches of a choice meet here. Those that did nothing since `progress` go on only once.
+    Join {
+        progress: (u32, u32),
+        passed: &'a Cell<bool>,
+    },
+    /// A task that failed with `error` when this many variables were assigned.
+    Retry {
+        task: &'a Task<'a>,
+        assigned: u32,
+        error: &'a EvalError,
+    },
+}
+
+impl<'a> Run<'a> {
+    pub fn new(draft: &'a Draft<'a>, goal: Goal, choices: Choices<'a>, found: &'a dyn Fn(Site) -> Flow) -> Self {
+        let seed = if let Choices::Sample { seed, .. } = choices { seed } else { 0 };
+        let chance = RefCell::new(fastrand::Rng::with_seed(seed));
+        Run { draft, goal, choices, found, blocked: None, chance, postponed: Cell::new(0) }
+    }
+
+    fn progress(&self) -> (u32, u32) {
+        (self.draft.mark(), self.postponed.get())
+    }
+
+    fn put_last(&self, task: Task, rest: &Todo, then: &dyn Fn(&Todo) -> Flow) -> Flow {
+        let postponed = self.postponed.replace(self.postponed.get() + 1);
+        let flow = rest.with_last(task, then);
+        self.postponed.set(postponed);
+        flow
+    }
+
+    #[inline]
+    fn fail(&self, conjunct: Site, rest: &Todo) -> Flow {
+        if let Some(blocked) = self.blocked {
+            blocked(rest.action(), conjunct);
+        }
+        GO_ON
+    }
+}
+
+impl<'a> Todo<'a> {
+    fn action(&self) -> Site<'a> {
+        match self {
+            Todo::Finish(action) => *action,
+            Todo::Then(_, rest) => rest.action(),
+        }
+    }
+
+    /// Hands a copy with `task` at its end to `then`.
+    fn with_last(&self, task: Task, then: &dyn Fn(&Todo) -> Flow) -> Flow {
+        match *self {
+            Todo::Finish(_) => then(&Todo::Then(task, self)),
+            Todo::Then(first, rest) => rest.with_last(task, &|rest| then(&Todo::Then(first, rest))),
+        }
+    }
+}
+
+impl View<'_> {
+    #[inline]
+    fn is_open(&self, draft: &Draft, variable: usize) -> bool {
+        self.draft.is_some_and(|own| std::ptr::addr_eq(own, draft)) && !draft.has(variable)
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn with_draft<T>(&self, own: &[VarId], work: impl FnOnce(&Draft) -> T) -> T {
+        let cells = self.spare_cells.borrow_mut().pop().unwrap_or_else(|| Cells::new(self.program.variables.len()));
+        let draft = Draft::new(cells, own);
+        let result = work(&draft);
+        self.spare_cells.borrow_mut().push(draft.into_cells());
+        result
+    }
+
+    pub(super) fn enumerate(&self, formula: Site, run: &Run) -> Flow {
+        self.step(formula.code, formula.env, formula.states, &Todo::Finish(formula), run)
+    }
+
+    pub(super) fn enabled(&self, action: &Code, own: &[VarId], env: &Env, states: &States) -> EvalResult<bool> {
+        let flow = self.with_draft(own, |draft| {
+            let states = States { current: states.current, next: View::of(draft) };
+            let run = Run::new(draft, Goal::Enabled, Choices::All, &|_| Ok(ControlFlow::Break(())));
+            self.enumerate(Site { code: action, env, states: &states }, &run)
+        });
+        flow.map(|flow| flow.is_break()).map_err(|mut error| {
+            // Some next value may well satisfy what could not be evaluated.
+            if error.too_early {
+                error.kind = ErrorKind::Unsupported;
+            }
+            error
+        })
+    }
+
+    /// For `first \cdot second`: visits the states in which `second` is to hold.
+    pub(super) fn through_middle(
+        &self,
+        first: &Code,
+        env: &Env,
+        states: &States,
+        visit: &dyn Fn(&States) -> Flow,
+    ) -> Flow {
+        self.with_draft(&[], |draft| {
+            let before = States { current: states.current, next: View::of(draft) };
+            let found = |_: Site| visit(&States { current: View::whole(&draft.values()), next: states.next });
+            self.enumerate(
+                Site { code: first, env, states: &before },
+                &Run::new(draft, Goal::Successors, Choices::All, &found),
+            )
+        })
+    }
+
+    /// Satisfies `code` in every way, and goes on with `rest` after each. Whoever branches undoes assignments.
+    fn step(&self, code: &Code, env: &Env, states: &States, rest: &Todo, run: &Run) -> Flow {
+        let site = Site { code, env, states };
+        let later = |error| self.postpone(error, Task::Conjuncts(std::slice::from_ref(code), env, states), rest, run);
+        match &code.op {
+            Op::And(items) => self.conjuncts(items, env, states, rest, run),
+            Op::Or(items) => self.joined(rest, run, |rest| {
+                let mark = run.draft.mark();
+                for item in items {
+                    if self.step(item, env, states, rest, run)?.is_break() {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                    run.draft.undo_to(mark);
+                }
+                GO_ON
+            }),
+            Op::Exists(binding) => self.step_exists(site, binding, rest, run),
+            Op::If(_) | Op::Case(..) => {
+                self.branch(code, env, states).map_or_else(later, |arm| self.step(arm, env, states, rest, run))
+            }
+            _ if Self::can_enter(code, env, states) => self.step_inside(site, rest, run),
+            _ => match self.settles(site, run) {
+                Ok(Some(true)) => self.resume(rest, run),
+                Ok(Some(false)) => run.fail(site, rest),
+                Ok(None) => self.step_rarely(site, rest, run),
+                Err(error) => later(error),
+            },
+        }
+    }
+
+    #[inline(never)]
+    fn step_inside(&self, site: Site, rest: &Todo, run: &Run) -> Flow {
+        let names_action = matches!((&site.code.op, rest), (Op::Call(..), Todo::Finish(_))) && !site.code.library;
+        let finish = Todo::Finish(site);
+        let rest = if names_action { &finish } else { rest };
+        self.enter(site.code, site.env, site.states, true, |code: &Code, env: &Env| {
+            self.step(code, env, site.states, rest, run)
+        })
+    }
+
+    #[inline(never)]
+    fn step_exists(&self, site: Site, binding: &Binding, rest: &Todo, run: &Run) -> Flow {
+        let Site { code, env, states } = site;
+        let domain = match self.domain(&binding.binder.domain, env, states) {
+            Ok(domain) => domain,
+            Err(error) => {
+                return self.postpone(error, Task::Conjuncts(std::slice::from_ref(code), env, states), rest, run);
+            }
+        };
+        self.joined(rest, run, |rest| {
+            self.choose_from(&domain, site, rest, run, &mut |element| {
+                self.step(&binding.body, &env.with_element(&binding.binder, element)?, states, rest, run)
+            })
+        })
+        .map_err(|error| self.blame(error, &binding.binder.domain))
+    }
+
+    #[inline(never)]
+    fn step_rarely(&self, site: Site, rest: &Todo, run: &Run) -> Flow {
+        let Site { code, env, states } = site;
+        let later = |error| self.postpone(error, Task::Conjuncts(std::slice::from_ref(code), env, states), rest, run);
+        match &code.op {
+            Op::Implies(sides) => match self.test(&sides[0], env, states) {
+                Ok(true) => self.step(&sides[1], env, states, rest, run),
+                Ok(false) => self.resume(rest, run),
+                Err(error) => later(error),
+            },
+            Op::Forall(binding) => {
+                match self.domain(&binding.binder.domain, env, states).and_then(|set| self.list(&set)) {
+                    Ok(elements) => self.perform(Task::Instances(binding, &elements, env, states), rest, run),
+                    Err(error) if error.is_undecided() && !self.test(code, env, states)? => run.fail(site, rest),
+                    Err(error) => later(self.blame(error, &binding.binder.domain)),
+                }
+            }
+            Op::In(sides) | Op::SubsetEq(sides) => {
+                let variable = self.open_variable(&sides[0], env, states, run.draft).expect("`settles` found it");
+                let candidates = self.domain(&sides[1], env, states).and_then(|set| match code.op {
+                    Op::In(_) => Ok(set.into_owned()),
+                    _ => Ok(Lazy::PowerSet(as_set(&set)?.clone()).into()),
+                });
+                let assign_each = |set| {
+                    self.choose_from(&set, site, rest, run, &mut |element| {
+                        run.draft.assign_copy(variable, element);
+                        self.resume(rest, run)
+                    })
+                };
+                candidates.map_or_else(later, assign_each).map_err(|error| self.blame(error, &sides[1]))
+            }
+            Op::MayStutter(parts) => {
+                let mark = run.draft.mark();
+                if self.step(&parts[0], env, states, rest, run)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+                run.draft.undo_to(mark);
+                if self.keeps(&parts[1], env, states, Unassigned::IsKept(run.draft))? {
+                    self.resume(rest, run)
+                } else {
+                    GO_ON
+                }
+            }
+            Op::MustChange(parts) => {
+                let changes = Task::Changes(Site { code: &parts[1], ..site });
+                run.put_last(changes, rest, &|rest| self.step(&parts[0], env, states, rest, run))
+            }
+            Op::Compose(parts) => {
+                let mark = run.draft.mark();
+                self.through_middle(&parts[0], env, states, &|middle| {
+                    run.draft.undo_to(mark);
+                    self.step(&parts[1], env, middle, &Todo::Then(Task::Conjuncts(&[], env, states), rest), run)
+                })
+            }
+            _ => unreachable!("`settles` leaves only these"),
+        }
+    }
+
+    /// Carries out a conjunct that does not branch, and tells whether it holds. `None` for any other.
+    #[inline]
+    fn settles(&self, site: Site, run: &Run) -> EvalResult<Option<bool>> {
+        let Site { code, env, states } = site;
+        let open =
+            |code: &Code| code.may_be_variable.then(|| self.open_variable(code, env, states, run.draft)).flatten();
+        let assign = |variable, value| {
+            run.draft.assign(variable, value);
+            Ok(Some(true))
+        };
+        match &code.op {
+            _ if code.is_guard && run.goal != Goal::Initial => {}
+            Op::Eq(sides) => {
+                let target = open(&sides[0]).map(|left| (left, &sides[1]));
+                if let Some((variable, source)) = target.or_else(|| Some((open(&sides[1])?, &sides[0]))) {
+                    return match self.settled(source, env, states)? {
+                        lazy @ Value::Lazy(_) => Err(self.blame(cannot_list(&lazy), source)),
+                        value => assign(variable, value),
+                    };
+                }
+            }
+            Op::Unchanged(inner) => return self.keeps(inner, env, states, Unassigned::IsKept(run.draft)).map(Some),
+            Op::In(sides) | Op::SubsetEq(sides) if open(&sides[0]).is_some() => return Ok(None),
+            Op::Not(inner) if let Some(variable) = open(inner) => return assign(variable, false.into()),
+            Op::And(_) | Op::Or(_) | Op::Exists(_) | Op::Forall(_) | Op::Implies(_) | Op::If(_) | Op::Case(..) => {
+                return Ok(None);
+            }
+            Op::MayStutter(_) | Op::MustChange(_) | Op::Compose(_) => return Ok(None),
+            _ if Self::can_enter(code, env, states) => return Ok(None),
+            _ if let Some(variable) = open(code) => return assign(variable, true.into()),
+            _ => {}
+        }
+        self.test(code, env, states).map(Some)
+    }
+
+    fn conjuncts(&self, mut items: &[Code], env: &Env, states: &States, rest: &Todo, run: &Run) -> Flow {
+        while let [code, others @ ..] = items {
+            let site = Site { code, env, states };
+            match self.settles(site, run) {
+                Ok(Some(true)) => items = others,
+                Ok(Some(false)) => return run.fail(site, rest),
+                unsettled => {
+                    let rest = Todo::Then(Task::Conjuncts(others, env, states), rest);
+                    return match unsettled {
+                        Err(error) => self.postpone(error, Task::Conjuncts(&items[..1], env, states), &rest, run),
+                        _ => self.step(code, env, states, &rest, run),
+                    };
+                }
+            }
+        }
+        self.resume(rest, run)
+    }
+
+    /// Lets `branches` meet again before `rest`, or a guard that holds in many ways would repeat all that follows.
+    #[inline(always)]
+    fn joined(&self, rest: &Todo, run: &Run, branches: impl FnOnce(&Todo) -> Flow) -> Flow {
+        let passed = Cell::new(false);
+        let join = Todo::Then(Task::Join { progress: run.progress(), passed: &passed }, rest);
+        branches(if matches!(rest, Todo::Finish(_)) { rest } else { &join })
+    }
+
+    fn resume(&self, todo: &Todo, run: &Run) -> Flow {
+        match *todo {
+            Todo::Then(task, rest) => self.deeper(|| self.perform(task, rest, run)),
+            Todo::Finish(action)
+                if run.goal == Goal::Enabled || run.draft.mark() as usize == self.program.state_width =>
+            {
+                (run.found)(action)
+            }
+            Todo::Finish(action) => Err(self.incomplete(action, run)),
+        }
+    }
+
+    fn perform(&self, task: Task, rest: &Todo, run: &Run) -> Flow {
+        match task {
+            Task::Conjuncts(items, env, states) => self.conjuncts(items, env, states, rest, run),
+            Task::Instances(_, [], ..) => self.resume(rest, run),
+            Task::Instances(binding, [first, others @ ..], env, states) => {
+                self.tick()?;
+                let rest = Todo::Then(Task::Instances(binding, others, env, states), rest);
+                self.step(&binding.body, &env.with_element(&binding.binder, first)?, states, &rest, run)
+            }
+            Task::Changes(site) => {
+                let open = if run.goal == Goal::Enabled { Unassigned::Changes(run.draft) } else { Unassigned::IsError };
+                match self.keeps(site.code, site.env, site.states, open) {
+                    Ok(true) => run.fail(site, rest),
+                    Ok(false) => self.resume(rest, run),
+                    Err(error) => self.postpone(error, task, rest, run),
+                }
+            }
+            Task::Join { progress, passed } if progress == run.progress() && passed.replace(true) => GO_ON,
+            Task::Join { .. } => self.resume(rest, run),
+            Task::Retry { assigned, error, .. } if assigned == run.draft.mark() => Err(error.clone()),
+            Task::Retry { task, .. } => self.perform(*task, rest, run),
+        }
+    }
+
+    #[cold]
+    fn postpone(&self, error: EvalError, task: Task, rest: &Todo, run: &Run) -> Flow {
+        if !error.too_early {
+            return Err(error);
+        }
+        let retry = Task::Retry { task: &task, assigned: run.draft.mark(), error: &error };
+        run.put_last(retry, rest, &|rest| self.resume(rest, run))
+    }
+
+    /// Branches over the elements of a set that `run.choices` asks for.
+    fn choose_from(
+        &self,
+        set: &Value,
+        site: Site,
+        rest: &Todo,
+        run: &Run,
+        visit: &mut dyn FnMut(&Value) -> Flow,
+    ) -> Flow {
+        let (mark, mut is_empty) = (run.draft.mark(), true);
+        let mut branch = |element: &Value| {
+            is_empty = false;
+            run.draft.undo_to(mark);
+            visit(element)
+        };
+        let is_listable = set.as_lazy().is_none() || effort(set) <= MAX_VISITED;
+        let flow = match run.choices {
+            Choices::Sample { width, .. } => {
+                let sample = self.sample(set, width, &mut run.chance.borrow_mut())?;
+                self.each(&sample.into(), branch)?
+            }
+            Choices::Witnesses(witnesses) if set.as_lazy().is_some() => {
+                let witnesses = Value::set(witnesses.iter().cloned());
+                match self
+                    .each(&witnesses, |witness| if self.contains(set, witness)? { branch(witness) } else { GO_ON })?
+                {
+                    ControlFlow::Continue(()) if super::sets::can_list(set) => self.each(set, branch)?,
+                    flow => flow,
+                }
+            }
+            _ if is_listable || run.goal == Goal::Enabled => self.each(set, branch)?,
+            _ => return Err(cannot_list(set)),
+        };
+        if is_empty { run.fail(site, rest) } else { Ok(flow) }
+    }
+
+    /// The variable that `code` stands for, if `draft` has no value for it yet.
+    fn open_variable(&self, code: &Code, env: &Env, states: &States, draft: &Draft) -> Option<usize> {
+        match &code.op {
+            Op::Next(variable) => states.next.is_open(draft, *variable).then_some(*variable),
+            Op::Var(variable) => states.current.is_open(draft, *variable).then_some(*variable),
+            _ if !code.may_be_variable => None,
+            Op::Prime(inner) => self.open_variable(inner, env, &states.primed(), draft),
+            _ if Self::can_enter(code, env, states) => self.open_variable_inside(code, env, states, draft),
+            Op::Mapped(variable, _) => states.current.is_open(draft, variable.index()).then_some(variable.index()),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn open_variable_inside(&self, code: &Code, env: &Env, states: &States, draft: &Draft) -> Option<usize> {
+        self.enter(code, env, states, true, |code: &Code, env: &Env| Ok(self.open_variable(code, env, states, draft)))
+            .ok()?
+    }
+
+    /// `UNCHANGED code`, which looks through tuples and definitions.
+    pub(super) fn keeps(&self, code: &Code, env: &Env, states: &States, open: Unassigned) -> EvalResult<bool> {
+        let primed = states.primed();
+        let variable = match &code.op {
+            Op::Var(variable) => Some(*variable),
+            Op::Fields(_, items) => return all(items, |item| self.keeps(item, env, states, open)),
+            _ if Self::can_enter(code, env, &primed)
+                && !matches!(code.op, Op::Mapped(..) if !Self::can_enter(code, env, states)) =>
+            {
+                return self.keeps_inside(code, env, states, open);
+            }
+            Op::Mapped(variable, _) => Some(variable.index()),
+            _ => None,
+        };
+        let before = self.eval(code, env, states)?;
+        match (open, variable) {
+            (Unassigned::IsKept(draft), Some(variable)) if states.next.is_open(draft, variable) => {
+                draft.assign_copy(variable, &before);
+                Ok(true)
+            }
+            (Unassigned::Changes(draft), Some(variable)) if states.next.is_open(draft, variable) => Ok(false),
+            _ => {
+                let after = self.eval(code, env, &primed)?;
+                Ok(before.kind() == after.kind() && self.equal(&before, &after)?)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn keeps_inside(&self, code: &Code, env: &Env, states: &States, open: Unassigned) -> EvalResult<bool> {
+        self.enter(code, env, states, true, |code: &Code, env: &Env| self.keeps(code, env, states, open))
+    }
+
+    #[cold]
+    fn incomplete(&self, action: Site, run: &Run) -> EvalError {
+        let variables = self.program.variables[..self.program.state_width].iter().enumerate();
+        let prime = if run.goal == Goal::Initial { "" } else { "'" };
+        let missing =
+            variables.filter(|&(index, _)| !run.draft.has(index)).map(|(_, name)| format!("`{}{prime}`", name.text));
+        let what = match action.code.op {
+            Op::Call(def, _) => format!("`{}`", self.program[def].name.text),
+            _ => "this formula".to_owned(),
+        };
+        self.blame(invalid(format!("{what} gives no value to {}", itertools::join(missing, ", "))), action.code)
+    }
+}

@@ -1,0 +1,421 @@
+//! What described sets mean: membership, size, equality, and their elements in ascending order.
+
+use super::code::Op;
+use super::error::{EvalError, EvalResult, brief, expected, invalid, unsupported};
+use super::interpret::{Flow, GO_ON};
+use super::limits::{MAX_ELEMENTS, MAX_HELD_VALUES, MAX_INTEGER_BITS, MAX_VISITED, check_length};
+use super::{Evaluator, Size};
+use crate::value::{Closure, Func, Kind, Lazy, Set, Value};
+use itertools::Itertools;
+use num_bigint::{BigInt, Sign};
+use num_traits::{One, ToPrimitive, Zero};
+use std::ops::ControlFlow;
+
+/// How far a set that cannot be gone through is tried, in case its first elements settle the question.
+const PROBED_ELEMENTS: usize = 1024;
+/// A longer range stays a description.
+const MAX_LISTED_RANGE: i64 = 255;
+
+pub(super) fn as_set(value: &Value) -> EvalResult<&Value> {
+    if value.kind() == Kind::Set { Ok(value) } else { Err(expected("a set", value)) }
+}
+
+/// The number of values directly inside.
+pub(super) fn width(value: &Value) -> usize {
+    match value {
+        Value::Set(set) => set.len(),
+        Value::Func(func) => func.len(),
+        Value::Big(n) => n.bits() as usize / 128,
+        _ => 0,
+    }
+}
+
+pub(super) fn range(low: &Value, high: &Value) -> EvalResult<Value> {
+    Ok(match (low, high) {
+        (&Value::Int(low), &Value::Int(high)) if high.saturating_sub(low) < MAX_LISTED_RANGE => {
+            let len = high.saturating_sub(low).saturating_add(1).max(0) as usize;
+            if low == 1 || len == 0 {
+                Set::indices(len)
+            } else {
+                Set::from_sorted_iter(len, (low..=high).map(Value::Int))
+            }
+            .into()
+        }
+        _ => match (super::integers::as_big(low)?, super::integers::as_big(high)?) {
+            (low, high) if low > high => Set::empty().into(),
+            (low, high) => Lazy::Range(low, high).into(),
+        },
+    })
+}
+
+pub(super) fn union_of(sets: &[Value]) -> EvalResult<Value> {
+    let (mut elements, mut described) = (Vec::new(), Vec::new());
+    for set in sets {
+        match as_set(set)? {
+            Value::Set(set) => elements.extend_from_slice(set),
+            lazy => described.push(lazy.clone()),
+        }
+    }
+    if !elements.is_empty() || described.is_empty() {
+        described.push(Set::new(elements).into());
+    }
+    Ok(described.into_iter().tree_reduce(|a, b| Lazy::Union(a, b).into()).expect("there is one"))
+}
+
+/// How many candidates it takes to go through a set: at least its size, and infinite if it may be.
+pub(super) fn effort(set: &Value) -> f64 {
+    let finite_if = |is_finite: bool, effort: f64| if is_finite { effort.min(f64::MAX) } else { f64::INFINITY };
+    let Some(lazy) = set.as_lazy() else { return width(set) as f64 };
+    match lazy {
+        Lazy::Nat | Lazy::Int | Lazy::Strings => f64::INFINITY,
+        Lazy::Seq(base) => finite_if(effort(base) == 0.0, 1.0),
+        Lazy::Range(low, high) => finite_if(true, (high - low).to_f64().unwrap_or(f64::MAX) + 1.0),
+        Lazy::PowerSet(base) => {
+            let base = effort(base);
+            finite_if(base.is_finite(), base.exp2())
+        }
+        Lazy::FunctionSet(domain, range) => match (effort(domain), effort(range)) {
+            (0.0, _) => 1.0,
+            (domain, range) => finite_if(domain.is_finite() && range.is_finite(), range.max(1.0).powf(domain)),
+        },
+        Lazy::RecordSet(_, factors) | Lazy::Product(factors) => match factors.iter().map(effort).collect_vec() {
+            efforts if efforts.contains(&0.0) => 0.0,
+            efforts => finite_if(efforts.iter().all(|effort| effort.is_finite()), efforts.iter().product()),
+        },
+        Lazy::Union(a, b) => {
+            let (a, b) = (effort(a), effort(b));
+            finite_if(a.is_finite() && b.is_finite(), a + b)
+        }
+        Lazy::Intersection(a, b) => effort(a).min(effort(b)),
+        Lazy::Difference(all, _) | Lazy::Filter(Closure { domain: all, .. }) => effort(all),
+        Lazy::Function(closure, _) => effort(&closure.domain),
+    }
+}
+
+/// Whether listing is worth trying: a selection may be small though its candidates are many.
+pub(super) fn can_list(set: &Value) -> bool {
+    match set.as_lazy() {
+        None => true,
+        Some(Lazy::Filter(_) | Lazy::Intersection(..)) => effort(set) <= MAX_VISITED,
+        Some(Lazy::Union(a, b)) => can_list(a) && can_list(b),
+        Some(Lazy::Difference(base, _) | Lazy::Function(Closure { domain: base, .. }, _)) => can_list(base),
+        Some(_) => effort(set) <= MAX_ELEMENTS as f64,
+    }
+}
+
+#[cold]
+pub(super) fn cannot_list(set: &Value) -> EvalError {
+    let why =
+        if effort(set).is_finite() { "has too many elements to list" } else { "cannot be listed: it is not finite" };
+    unsupported(format!("{} {why}", brief(set)))
+}
+
+impl Evaluator<'_> {
+    /// `element \in set`.
+    #[inline]
+    pub fn contains(&self, set: &Value, element: &Value) -> EvalResult<bool> {
+        match (set, element) {
+            (Value::Lazy(lazy), _) if set.kind() == Kind::Set => self.describes(lazy, element),
+            (Value::Set(set), Value::Lazy(_)) => {
+                any(set.iter(), |other| Ok(other.kind() == element.kind() && self.equal(other, element)?))
+            }
+            (Value::Set(set), _) => Ok(set.contains(element)),
+            _ => Err(expected("a set", set)),
+        }
+    }
+
+    fn describes(&self, lazy: &Lazy, element: &Value) -> EvalResult<bool> {
+        let each_in =
+            |func: &Func, sets: &[Value]| all(sets.iter().zip(func.values()), |(set, value)| self.contains(set, value));
+        Ok(match (lazy, element) {
+            (Lazy::Nat, Value::Int(n)) => *n >= 0,
+            (Lazy::Nat, Value::Big(n)) => n.sign() == Sign::Plus,
+            (Lazy::Int, Value::Int(_) | Value::Big(_)) | (Lazy::Strings, Value::Str(_)) => true,
+            (Lazy::Range(low, high), _) => element.to_big().is_some_and(|n| *low <= n && n <= *high),
+            (Lazy::PowerSet(base), _) => element.kind() == Kind::Set && self.is_subset(element, base)?,
+            (Lazy::FunctionSet(domain, range), Value::Func(func)) => {
+                let same_domain = match domain {
+                    Value::Set(domain) => domain == func.domain(),
+                    _ => self.equal(domain, &func.domain().clone().into())?,
+                };
+                same_domain && all(func.values(), |value| self.contains(range, value))?
+            }
+            (Lazy::RecordSet(names, sets), Value::Func(func)) => names == func.domain() && each_in(func, sets)?,
+            (Lazy::Product(sets), Value::Func(func)) => {
+                func.is_sequence() && func.len() == sets.len() && each_in(func, sets)?
+            }
+            (Lazy::Seq(base), Value::Func(func)) => {
+                func.is_sequence() && all(func.values(), |item| self.contains(base, item))?
+            }
+            (Lazy::Union(a, b), _) => self.contains(a, element)? || self.contains(b, element)?,
+            (Lazy::Intersection(a, b), _) => self.contains(a, element)? && self.contains(b, element)?,
+            (Lazy::Difference(a, b), _) => self.contains(a, element)? && !self.contains(b, element)?,
+            (Lazy::Filter(closure), _) => {
+                self.open(closure, |code, env, states| self.is_member(element, code, env, states))?
+            }
+            (Lazy::FunctionSet(..) | Lazy::Seq(_), Value::Lazy(_)) if element.kind() == Kind::Func => {
+                return Err(cannot_list(element));
+            }
+            _ => false,
+        })
+    }
+
+    /// Inclusion where the descriptions alone settle it.
+    pub(super) fn is_described_subset(&self, small: &Value, large: &Value) -> EvalResult<Option<bool>> {
+        let Some(described) = small.as_lazy() else { return Ok(None) };
+        Ok(match (described, large.as_lazy()) {
+            _ if small == large => Some(true),
+            (Lazy::Nat | Lazy::Range(..), Some(Lazy::Int)) => Some(true),
+            (Lazy::Int, Some(Lazy::Nat)) => Some(false),
+            (Lazy::Range(low, high), Some(Lazy::Nat | Lazy::Range(..))) => {
+                Some(self.contains(large, &low.clone().into())? && self.contains(large, &high.clone().into())?)
+            }
+            (Lazy::PowerSet(a), Some(Lazy::PowerSet(b))) | (Lazy::Seq(a), Some(Lazy::Seq(b))) => {
+                Some(self.is_subset(a, b)?)
+            }
+            (Lazy::Union(a, b), _) => Some(self.is_subset(a, large)? && self.is_subset(b, large)?),
+            (Lazy::Difference(base, _) | Lazy::Filter(Closure { domain: base, .. }), _) => {
+                self.is_described_subset(base, large)?.filter(|included| *included)
+            }
+            _ if effort(small).is_infinite() && effort(large).is_finite() && self.size(small)? == Size::Infinite => {
+                Some(false)
+            }
+            _ => None,
+        })
+    }
+
+    /// `a = b`, which is an error for values of different kinds unless one is a model value.
+    #[inline]
+    pub fn equal(&self, a: &Value, b: &Value) -> EvalResult<bool> {
+        match (a, b) {
+            (Value::Str(a), Value::Str(b)) | (Value::Model(a), Value::Model(b)) => Ok(a == b),
+            (Value::Int(a), Value::Int(b)) => Ok(a == b),
+            _ => self.equal_otherwise(a, b),
+        }
+    }
+
+    fn equal_otherwise(&self, a: &Value, b: &Value) -> EvalResult<bool> {
+        match (a.kind(), b.kind()) {
+            (Kind::Model, _) | (_, Kind::Model) => Ok(false),
+            (left, right) if left != right => Err(invalid(format!("cannot compare {} with {}", brief(a), brief(b)))),
+            _ if a == b => Ok(true),
+            _ if a.as_lazy().is_none() && b.as_lazy().is_none() => Ok(false),
+            (Kind::Set, _) => {
+                let (small, large) = if effort(a) <= effort(b) { (a, b) } else { (b, a) };
+                Ok(self.is_subset(small, large)? && self.is_subset(large, small)?)
+            }
+            _ if !self.equal(&function_domain(a)?, &function_domain(b)?)? => Ok(false),
+            _ => Err(unsupported("functions whose domain cannot be listed cannot be compared")),
+        }
+    }
+
+    /// The number of elements, found without listing a large set.
+    pub fn size(&self, set: &Value) -> EvalResult<Size> {
+        let Some(lazy) = as_set(set)?.as_lazy() else { return Ok(Size::Finite(width(set).into())) };
+        Ok(match lazy {
+            Lazy::Nat | Lazy::Int | Lazy::Strings => Size::Infinite,
+            Lazy::Range(low, high) => Size::Finite(high - low + 1),
+            Lazy::PowerSet(base) => power(Size::Finite(2.into()), self.size(base)?),
+            Lazy::FunctionSet(domain, range) => power(self.size(range)?, self.size(domain)?),
+            Lazy::RecordSet(_, factors) | Lazy::Product(factors) => {
+                factors.iter().map(|factor| self.size(factor)).fold_ok(Size::Finite(BigInt::one()), product)?
+            }
+            Lazy::Seq(base) => match self.size(base)? {
+                Size::Finite(n) if n.is_zero() => Size::Finite(BigInt::one()),
+                Size::Unknown => Size::Unknown,
+                _ => Size::Infinite,
+            },
+            _ if can_list(set) => Size::Finite(self.list(set)?.len().into()),
+            Lazy::Union(a, b) => match (self.size(a)?, self.size(b)?) {
+                (Size::Infinite, _) | (_, Size::Infinite) => Size::Infinite,
+                (Size::Unknown, _) | (_, Size::Unknown) => Size::Unknown,
+                _ => Size::Huge,
+            },
+            Lazy::Difference(all, Value::Set(removed)) => match self.size(all)? {
+                Size::Finite(n) => {
+                    let present = removed.iter().map(|element| self.contains(all, element).map(usize::from));
+                    Size::Finite(n - present.sum::<EvalResult<usize>>()?)
+                }
+                other => other,
+            },
+            Lazy::Difference(all, removed) if effort(removed).is_finite() && self.size(all)? == Size::Infinite => {
+                Size::Infinite
+            }
+            _ => Size::Unknown,
+        })
+    }
+
+    /// The elements of a set.
+    #[inline]
+    pub fn list(&self, set: &Value) -> EvalResult<Set> {
+        if let Value::Set(set) = set { Ok(set.clone()) } else { self.list_described(set) }
+    }
+
+    fn list_described(&self, set: &Value) -> EvalResult<Set> {
+        if !can_list(as_set(set)?) {
+            return Err(cannot_list(set));
+        }
+        let (mut elements, mut held) = (Vec::new(), 0);
+        let _ = self.each(set, |element| {
+            held += width(element);
+            elements.push(element.clone());
+            if elements.len() > MAX_ELEMENTS || held > MAX_HELD_VALUES { Err(cannot_list(set)) } else { GO_ON }
+        })?;
+        Ok(Set::from_sorted(elements))
+    }
+
+    /// Lists a `Lazy` if it can be listed, as a value must be before it goes into a set or a function.
+    pub fn settle(&self, value: Value) -> EvalResult<Value> {
+        match value {
+            Value::Lazy(_) if value.kind() == Kind::Set && can_list(&value) => self.list(&value).map(Value::Set),
+            _ => Ok(value),
+        }
+    }
+
+    /// Visits the elements of a set in ascending order.
+    #[inline(always)]
+    pub(super) fn each(&self, set: &Value, mut visit: impl FnMut(&Value) -> Flow) -> Flow {
+        let Value::Set(set) = set else { return self.each_described(set, &mut visit) };
+        for element in set.iter() {
+            self.tick()?;
+            if visit(element)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        GO_ON
+    }
+
+    fn each_described(&self, set: &Value, visit: &mut dyn FnMut(&Value) -> Flow) -> Flow {
+        let lazy = as_set(set)?.as_lazy().expect("it is not listed");
+        let allowed = if effort(set) <= MAX_VISITED { usize::MAX } else { PROBED_ELEMENTS };
+        let mut select = |candidates: &Value, keep: &dyn Fn(&Value) -> EvalResult<bool>| {
+            self.each(candidates, |element| if keep(element)? { visit(element) } else { GO_ON })
+        };
+        let elements = match lazy {
+            Lazy::Intersection(a, b) if effort(b) < effort(a) => {
+                return select(b, &|element| self.contains(a, element));
+            }
+            Lazy::Intersection(a, b) => return select(a, &|element| self.contains(b, element)),
+            Lazy::Difference(a, b) => return select(a, &|element| Ok(!self.contains(b, element)?)),
+            Lazy::Filter(closure) => return select(&closure.domain, &|element| self.satisfies(closure, element)),
+            _ => self.generate(set, lazy)?,
+        };
+        for (count, element) in elements.enumerate() {
+            self.tick()?;
+            if count == allowed {
+                return Err(cannot_list(set));
+            }
+            if visit(&element)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        GO_ON
+    }
+
+    /// Whether an element of a filter's domain passes it.
+    fn satisfies(&self, filter: &Closure, element: &Value) -> EvalResult<bool> {
+        self.open(filter, |code, env, states| {
+            let Op::Filter(filter) = &code.op else { unreachable!("the closure is a filter") };
+            self.test(&filter.binding.body, &env.with_element(&filter.binding.binder, element)?, states)
+        })
+    }
+
+    fn generate(&self, set: &Value, lazy: &Lazy) -> EvalResult<Box<dyn Iterator<Item = Value>>> {
+        let list_all = |sets: &[Value]| sets.iter().map(|set| self.list(set)).collect::<EvalResult<Vec<_>>>();
+        Ok(match lazy {
+            _ if effort(set) == 0.0 => Box::new(std::iter::empty()),
+            Lazy::Nat => Box::new((0..).map(Value::Int)),
+            Lazy::Range(low, high) => match (low.to_i64(), high.to_i64(), high.clone()) {
+                (Some(low), Some(high), _) => Box::new((low..=high).map(Value::Int)),
+                (.., high) => {
+                    Box::new(itertools::iterate(low.clone(), |n| n + 1).take_while(move |n| *n <= high).map_into())
+                }
+            },
+            Lazy::PowerSet(base) => {
+                let subsets = self.list(base)?.to_vec().into_iter().powerset();
+                Box::new(subsets.map(|elements| Set::from_sorted(elements).into()))
+            }
+            Lazy::FunctionSet(domain, range) => {
+                let domain = self.list(domain)?;
+                let ranges = if domain.is_empty() { Vec::new() } else { vec![self.list(range)?; domain.len()] };
+                Box::new(functions(domain, ranges))
+            }
+            Lazy::RecordSet(names, sets) => Box::new(functions(names.clone(), list_all(sets)?)),
+            Lazy::Product(sets) => Box::new(functions(Set::indices(sets.len()), list_all(sets)?)),
+            Lazy::Seq(base) if effort(base) == 0.0 => Box::new(std::iter::once(Value::tuple([]))),
+            Lazy::Union(a, b) => {
+                let all = self.list(a)?.union(&self.list(b)?);
+                check_length(all.len(), "the union")?;
+                Box::new((0..all.len()).map(move |index| all[index].clone()))
+            }
+            _ => return Err(cannot_list(set)),
+        })
+    }
+}
+
+pub(super) fn function_domain(function: &Value) -> EvalResult<Value> {
+    match (function, function.as_lazy()) {
+        (Value::Func(func), _) => Ok(func.domain().clone().into()),
+        (_, Some(Lazy::Function(closure, _))) => Ok(closure.domain.clone()),
+        _ => Err(expected("a function", function)),
+    }
+}
+
+/// The functions that map each key to an element of its range, in ascending order.
+fn functions(domain: Set, ranges: Vec<Set>) -> impl Iterator<Item = Value> {
+    let mut digits = ranges.iter().all(|range| !range.is_empty()).then(|| vec![0; ranges.len()]);
+    std::iter::from_fn(move || {
+        let current = digits.as_mut()?;
+        let function =
+            Func::new(domain.clone(), ranges.iter().zip(&*current).map(|(range, &digit)| range[digit].clone()));
+        match (0..ranges.len()).rfind(|&index| current[index] + 1 < ranges[index].len()) {
+            Some(index) => {
+                current[index] += 1;
+                current[index + 1..].fill(0);
+            }
+            None => digits = None,
+        }
+        Some(function.into())
+    })
+}
+
+fn power(base: Size, exponent: Size) -> Size {
+    match (base, exponent) {
+        (_, Size::Finite(exponent)) if exponent.is_zero() => Size::Finite(BigInt::one()),
+        (Size::Unknown, _) | (_, Size::Unknown) => Size::Unknown,
+        (Size::Finite(base), _) if base.bits() <= 1 => Size::Finite(base),
+        (Size::Infinite, _) | (_, Size::Infinite) => Size::Infinite,
+        (Size::Finite(base), Size::Finite(exponent)) if &exponent * base.bits() <= MAX_INTEGER_BITS.into() => {
+            Size::Finite(base.pow(exponent.to_u32().expect("it is below the limit")))
+        }
+        _ => Size::Huge,
+    }
+}
+
+fn product(a: Size, b: Size) -> Size {
+    match (a, b) {
+        (Size::Finite(a), Size::Finite(b)) => Size::Finite(a * b),
+        (Size::Finite(zero), _) | (_, Size::Finite(zero)) if zero.is_zero() => Size::Finite(zero),
+        (Size::Unknown, _) | (_, Size::Unknown) => Size::Unknown,
+        (Size::Infinite, _) | (_, Size::Infinite) => Size::Infinite,
+        _ => Size::Huge,
+    }
+}
+
+#[inline]
+fn any<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> EvalResult<bool>) -> EvalResult<bool> {
+    for item in items {
+        if test(item)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+#[inline]
+pub(super) fn all<T>(
+    items: impl IntoIterator<Item = T>,
+    mut test: impl FnMut(T) -> EvalResult<bool>,
+) -> EvalResult<bool> {
+    Ok(!any(items, |item| Ok(!test(item)?))?)
+}
