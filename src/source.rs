@@ -1,5 +1,8 @@
 //! The files of a run, and positions in them.
 
+use std::io::Write;
+use std::path::Path;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
 
@@ -60,4 +63,26 @@ impl Sources {
         let (line, column) = self.position(span);
         format!("{}:{line}:{column}", self.file(span.file).name)
     }
+}
+
+/// Replaces the file in one step, so that a failure leaves the old one as it was.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> std::io::Result<()> {
+    // A link is followed, and a device such as /dev/stdout must not be replaced.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return std::fs::write(path, contents);
+    }
+    if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+        return Err(std::io::ErrorKind::PermissionDenied.into());
+    }
+    let folder = Path::new(".").join(path.parent().unwrap_or(&path));
+    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+    file.write_all(contents)?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
 }

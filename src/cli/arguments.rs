@@ -116,6 +116,9 @@ pub struct Files {
     /// Also look for modules in this folder
     #[arg(long, short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Model")]
     pub include: Vec<PathBuf>,
+    /// Let the spec write files, with JsonSerialize or ndJsonSerialize
+    #[arg(long, help_heading = "Model")]
+    pub allow_writes: bool,
 }
 
 /// What all the commands that check a spec share.

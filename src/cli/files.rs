@@ -2,10 +2,10 @@
 
 use super::Failure;
 use super::arguments::Files;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use tla_smt::diagnostic::Diagnostic;
 use tla_smt::model::{Document, Fault, Input};
+pub use tla_smt::source::write_atomically;
 
 impl Files {
     pub fn input(&self) -> Result<Input, Failure> {
@@ -28,6 +28,7 @@ impl Files {
         input.config = self.config.clone().map(Document::File).or(input.config.take());
         input.constants = self.constant.clone();
         input.include = self.include.clone();
+        input.allow_writes = self.allow_writes;
     }
 }
 
@@ -54,26 +55,4 @@ fn only_model(folder: &Path) -> Result<PathBuf, Failure> {
                 .help(format!("name one of {}", names.join(", "))),
         };
     Err(Failure::plain(Fault::Config, error))
-}
-
-/// Replaces the file in one step, so that a failure leaves the old one as it was.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> std::io::Result<()> {
-    // A link is followed, and a device such as /dev/stdout must not be replaced.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return std::fs::write(path, contents);
-    }
-    if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
-        return Err(std::io::ErrorKind::PermissionDenied.into());
-    }
-    let folder = Path::new(".").join(path.parent().unwrap_or(&path));
-    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-    file.write_all(contents)?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

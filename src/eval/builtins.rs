@@ -151,7 +151,14 @@ impl Evaluator<'_> {
             (ToString, [value]) => self.string(&self.settle(Value::clone(value))?.to_string())?,
             (Assert, [condition, _]) if as_bool(condition)? => true.into(),
             (Assert, [_, text]) => return Err(EvalError::new(ErrorKind::Assertion, message(text))),
-            (Fail, [text]) => return Err(invalid(message(text))),
+            (AsFunction, [value]) => match value.as_lazy() {
+                Some(Lazy::RecordSet(names, sets)) => Func::new(
+                    names.clone(),
+                    sets.iter().map(|set| self.settle(set.clone())).collect::<EvalResult<Vec<_>>>()?,
+                )
+                .into(),
+                _ => Value::clone(value),
+            },
             (Refuse, [text]) => return Err(unsupported(message(text))),
             _ => self.tool_builtin(builtin, arguments)?,
         })

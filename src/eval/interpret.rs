@@ -304,7 +304,7 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     fn record_set(&self, names: &Set, sets: &[Code], env: &Env, states: &States) -> EvalResult<Value> {
-        let set = |code| super::sets::as_set(&*self.eval(code, env, states)?).cloned();
+        let set = |code| self.owned(code, env, states);
         Ok(Lazy::RecordSet(names.clone(), sets.iter().map(set).collect::<EvalResult<_>>()?).into())
     }
 

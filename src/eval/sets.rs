@@ -65,7 +65,7 @@ pub(super) fn union_of(sets: &[Value]) -> EvalResult<Value> {
 /// How many candidates it takes to go through a set: at least its size, and infinite if it may be.
 pub(super) fn effort(set: &Value) -> f64 {
     let finite_if = |is_finite: bool, effort: f64| if is_finite { effort.min(f64::MAX) } else { f64::INFINITY };
-    let Some(lazy) = set.as_lazy() else { return width(set) as f64 };
+    let Some(lazy) = set.as_lazy() else { return set.as_set().map_or(1, |set| set.len()) as f64 };
     match lazy {
         Lazy::Nat | Lazy::Int | Lazy::Strings => f64::INFINITY,
         Lazy::Seq(base) => finite_if(effort(base) == 0.0, 1.0),

@@ -52,8 +52,18 @@ impl Evaluator<'_> {
                 let values = documents.map(|json| self.read_json(&json.map_err(|error| unreadable(&error))?));
                 values.process_results(|values| Value::tuple(values))?
             }
+            (Builtin::WriteFile, [path, content]) => self.write_file(text(path)?, text(content)?)?,
+            (Builtin::Clock, []) => Value::Int(std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() as i64)),
             _ => return Err(wrong_arguments(builtin)),
         })
+    }
+
+    fn write_file(&self, path: &str, content: &str) -> EvalResult<Value> {
+        if !self.program.memory.may_write_files {
+            return Err(unsupported(format!("the spec wants to write {path}, which needs --allow-writes")));
+        }
+        let written = crate::source::write_atomically(path.as_ref(), content.as_bytes());
+        written.map(|()| true.into()).map_err(|error| unsupported(format!("cannot write {path}: {error}")))
     }
 
     fn register(&self, key: &Value) -> Option<Value> {

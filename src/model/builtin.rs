@@ -72,9 +72,9 @@ pub enum Builtin {
     /// The elements of a set in ascending order.
     SetToSeq,
     BitAnd,
+    /// The identity, except that `[a : x]` becomes `[a |-> x]`: `IsInjective` accepts either.
+    AsFunction,
 
-    /// `Fail(message)`: an evaluation error.
-    Fail,
     /// `Refuse(message)`: something that is not supported.
     Refuse,
     /// Whether evaluating the argument is an error.
@@ -91,12 +91,19 @@ pub enum Builtin {
     ToJson,
     /// The sequence of the JSON documents in a file.
     ReadJson,
+    /// `WriteFile(path, text)`.
+    WriteFile,
+    /// The seconds since 1970.
+    Clock,
 }
 
 impl Builtin {
     /// Whether the result depends on the arguments alone, and computing it has no effect.
     pub fn is_pure(self) -> bool {
         use Builtin::*;
-        !matches!(self, Print | PrintT | TlcGet | TlcGetOrDefault | TlcSet | RandomElement | RandomSubset)
+        !matches!(
+            self,
+            Print | PrintT | TlcGet | TlcGetOrDefault | TlcSet | RandomElement | RandomSubset | WriteFile | Clock
+        )
     }
 }

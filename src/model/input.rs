@@ -25,6 +25,8 @@ pub struct Input {
     pub reach: Option<String>,
     /// Overrides CHECK_DEADLOCK.
     pub check_deadlock: Option<bool>,
+    /// Whether `JsonSerialize` and the like may write files.
+    pub allow_writes: bool,
 }
 
 impl Input {
@@ -51,6 +53,7 @@ impl Input {
             properties: Vec::new(),
             reach: None,
             check_deadlock: None,
+            allow_writes: false,
         }
     }
 }

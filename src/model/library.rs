@@ -7,7 +7,9 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = modules! {
-    Naturals Integers Reals Sequences FiniteSets
+    Naturals Integers Reals Sequences FiniteSets TLC Bags RealTime TLCExt Randomization Json
+    Folds Functions FiniteSetsExt SequencesExt BagsExt Bitwise Combinatorics DyadicRationals Relation Graphs
+    UndirectedGraphs Apalache Variants
     TLAPS NaturalsInduction WellFoundedInduction FiniteSetTheorems SequenceTheorems SequencesExtTheorems
     FunctionTheorems BagsTheorems
 };

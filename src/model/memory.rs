@@ -7,12 +7,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Memory {
+    pub may_write_files: bool,
     constants: Mutex<FxHashMap<ExprId, Value>>,
     field_names: Mutex<FxHashSet<Set>>,
     registers: Mutex<FxHashMap<Value, Value>>,
 }
 
 impl Memory {
+    pub fn new(may_write_files: bool) -> Memory {
+        Memory { may_write_files, ..Memory::default() }
+    }
+
     pub fn constant(&self, expr: ExprId) -> Option<Value> {
         self.constants.lock().get(&expr).cloned()
     }

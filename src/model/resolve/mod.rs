@@ -57,7 +57,7 @@ const BROKEN: ExprId = ExprId(0);
 pub fn resolve<'a>(loader: Loader<'a>, input: &'a Input, purpose: Purpose) -> Result<Model, Rejection> {
     let mut resolver = Resolver {
         loader,
-        program: Program::default(),
+        program: Program { memory: super::Memory::new(input.allow_writes), ..Program::default() },
         tables: Vec::new(),
         links: Vec::new(),
         operators: Vec::new(),
