@@ -101,7 +101,9 @@ impl<'p> Evaluated<'p> {
         let is_natural = work.harvest.first + place < NATURAL_PREFIX && options.source != Source::Circuit;
         let mut observed = options.observer.map(|_| Vec::new());
         let (mut count, mut step_faults) = (0, Vec::new());
-        let result = self.checker.evaluator.successors(behavior.next, state, Choices::All, &mut |values| {
+        let result = self.checker.evaluator.steps(behavior.next, state, Choices::All, &mut |step| {
+            let values = step.state;
+            work.harvest.note_fired(step.def());
             count += 1;
             let print = print ^ fingerprint_change(state, values);
             let arrival = Arrival { parent: place, rank: if is_natural { count } else { print } };

@@ -82,6 +82,12 @@ impl Harvest {
         self.steps.push(Step { parent, candidate, letter });
     }
 
+    pub fn note_fired(&mut self, action: Option<DefId>) {
+        if !self.fired.iter().rev().any(|known| *known == action) {
+            self.fired.push(action);
+        }
+    }
+
     /// Does the sorting here, so that the serial part of the search need not.
     pub fn finish(&mut self) {
         let kept = (0..).zip(&self.candidates).filter(|(_, candidate)| matches!(candidate.fate, Fate::Kept(_)));
