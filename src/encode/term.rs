@@ -8,7 +8,7 @@ use num_traits::{ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 
 /// A Boolean node or its negation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Bit(u32);
 
 impl Bit {
@@ -188,6 +188,10 @@ impl Terms {
 
     pub fn int_leaf(&mut self, leaf: Leaf) -> Int {
         self.integer(Term::Integer(leaf))
+    }
+
+    pub fn input_count(&self) -> u32 {
+        self.inputs
     }
 
     /// An input that nothing reads yet.
