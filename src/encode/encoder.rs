@@ -62,6 +62,8 @@ pub(super) struct Encoder<'a> {
     pub gaps: Vec<Declined>,
     /// The innermost expression of the user's that is being translated.
     pub span: Option<Span>,
+    /// How often a variable has been read before it had a value.
+    pub early_reads: usize,
     trouble: Bit,
     halted: Option<Declined>,
     steps: usize,
@@ -90,6 +92,7 @@ impl<'a> Encoder<'a> {
                 lessons: lessons.clone(),
                 gaps: Vec::new(),
                 span: None,
+                early_reads: 0,
                 trouble: Bit::FALSE,
                 halted: None,
                 steps: 0,
@@ -178,8 +181,11 @@ impl<'a> Encoder<'a> {
         compute: impl FnOnce(&mut Self) -> V,
     ) -> V {
         let (result, trouble) = memo(&mut self.memos).get(&key).cloned().unwrap_or_else(|| {
+            let early_reads = self.early_reads;
             let computed = self.isolated(compute);
-            memo(&mut self.memos).insert(key, computed.clone());
+            if self.early_reads == early_reads {
+                memo(&mut self.memos).insert(key, computed.clone());
+            }
             computed
         });
         self.raise(trouble);

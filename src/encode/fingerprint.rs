@@ -115,7 +115,9 @@ impl Site {
         match value {
             Value::Int(n) => self.mark(IS_INTEGER) ^ self.digits(*n),
             Value::Set(set) => set.iter().fold(self.mark(IS_SET), |key, element| key ^ self.element(element)),
-            Value::Func(function) => function.iter().fold(self.mark(IS_FUNCTION), |all, (key, value)| all ^ self.at(key).of(value)),
+            Value::Func(function) => {
+                function.iter().fold(self.mark(IS_FUNCTION), |all, (key, value)| all ^ self.at(key).of(value))
+            }
             atom => mix(self.0 ^ atom.hash64()),
         }
     }

@@ -89,8 +89,9 @@ impl Encoder<'_> {
     }
 
     fn state_checks(&mut self, problem: &Problem, state: Sym) -> StateChecks {
-        let [invariants, constraints, initial_properties] = [&problem.invariants, &problem.constraints, &problem.initial_properties]
-            .map(|formulas| self.formulas(formulas, state, Sym::UNDEFINED));
+        let [invariants, constraints, initial_properties] =
+            [&problem.invariants, &problem.constraints, &problem.initial_properties]
+                .map(|formulas| self.formulas(formulas, state, Sym::UNDEFINED));
         StateChecks { invariants, constraints, initial_properties }
     }
 
@@ -98,7 +99,14 @@ impl Encoder<'_> {
         let (branches, start_trouble) = self.isolated(|this| this.branches(behavior.init, Mode::Init));
         let (first, assumed, chosen) = self.one_of(&branches);
         let state = self.frame(&first);
-        Obligation { assumed, start_trouble, before: self.state_checks(problem, state), first, chosen, ..Obligation::default() }
+        Obligation {
+            assumed,
+            start_trouble,
+            before: self.state_checks(problem, state),
+            first,
+            chosen,
+            ..Obligation::default()
+        }
     }
 
     fn inductive_case(&mut self, problem: &Problem, behavior: &Behavior) -> Result<Obligation, Declined> {
@@ -119,8 +127,8 @@ impl Encoder<'_> {
         let start_trouble = self.any_of_both(before.invariants.iter().map(|check| (assumed, check.trouble)));
 
         let first_input = self.terms.input_count();
-        let (branches, step_trouble) =
-            self.isolated(|this| this.in_frames(current, Sym::UNDEFINED, |this| this.branches(behavior.next, Mode::Next)));
+        let (branches, step_trouble) = self
+            .isolated(|this| this.in_frames(current, Sym::UNDEFINED, |this| this.branches(behavior.next, Mode::Next)));
         let step_inputs = (first_input..self.terms.input_count()).map(Leaf::Input).collect();
         let (second, step, chosen) = self.one_of(&branches);
         let next = self.frame(&second);

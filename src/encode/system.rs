@@ -126,10 +126,20 @@ pub fn encode(problem: &Problem, shapes: &Shapes, request: &Request) -> Result<S
 
 impl Encoder<'_> {
     pub(super) fn predicates(&mut self, exprs: impl Iterator<Item = ExprId>) -> Vec<Predicate> {
-        exprs.map(|expr| self.isolated(|this| this.holds(expr))).map(|(holds, trouble)| Predicate { holds, trouble }).collect()
+        exprs
+            .map(|expr| self.isolated(|this| this.holds(expr)))
+            .map(|(holds, trouble)| Predicate { holds, trouble })
+            .collect()
     }
 
-    fn relation(&mut self, action: ExprId, mode: Mode, layout: &Layout, wiring: &Wiring, syms: &Arc<OnceLock<Syms>>) -> Relation {
+    fn relation(
+        &mut self,
+        action: ExprId,
+        mode: Mode,
+        layout: &Layout,
+        wiring: &Wiring,
+        syms: &Arc<OnceLock<Syms>>,
+    ) -> Relation {
         let (branches, trouble) = self.isolated(|this| this.branches(action, mode));
         let mut stored = FxHashMap::default();
         let actions = branches.into_iter().map(|branch| {

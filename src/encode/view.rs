@@ -36,10 +36,16 @@ impl Encoder<'_> {
                 Form::Set(members) => {
                     facts.push((place.claim(Claim::IsSet), live));
                     let mut known = super::symbolic::Cases::new();
-                    members.iter().for_each(|&(element, present)| known.extend(self.known_cases(element, live, present)));
+                    members
+                        .iter()
+                        .for_each(|&(element, present)| known.extend(self.known_cases(element, live, present)));
                     self.normalize(&mut known);
                     for (element, present) in known {
-                        facts.extend(self.syms.value(element).map(|element| (place.claim(Claim::Contains(element.clone())), present)));
+                        facts.extend(
+                            self.syms
+                                .value(element)
+                                .map(|element| (place.claim(Claim::Contains(element.clone())), present)),
+                        );
                     }
                 }
                 Form::Function(table) if !table.has_loose_keys() => {

@@ -130,7 +130,8 @@ impl Terms {
     /// The quotient, rounded down, and the remainder. They mean nothing unless `divisor` is positive.
     pub fn divide_words(&mut self, dividend: &Word, divisor: &Word) -> (Word, Word) {
         let divisor = divisor.within(divisor.low.max(1), divisor.high.max(1));
-        let quotient_ends = [dividend.low, dividend.high].map(|end| [divisor.low, divisor.high].map(|by| Integer::div_floor(&end, &by)));
+        let quotient_ends = [dividend.low, dividend.high]
+            .map(|end| [divisor.low, divisor.high].map(|by| Integer::div_floor(&end, &by)));
         let (low, high) = (quotient_ends[0][0].min(quotient_ends[0][1]), quotient_ends[1][0].max(quotient_ends[1][1]));
         if divisor.low == divisor.high && divisor.low.count_ones() == 1 {
             let shift = divisor.low.trailing_zeros() as usize;
@@ -142,10 +143,12 @@ impl Terms {
         let mut digits = vec![Bit::FALSE; dividend.digit_count()];
         for position in (0..digits.len()).rev() {
             let next = dividend.digit(self, position);
-            let doubled = Word::from_fn(0, 2 * remainder.high + 1, |at| at.checked_sub(1).map_or(next, |at| remainder.bit(at)));
+            let doubled =
+                Word::from_fn(0, 2 * remainder.high + 1, |at| at.checked_sub(1).map_or(next, |at| remainder.bit(at)));
             let reduced = self.subtract_words(&doubled, &divisor);
             digits[position] = !reduced.sign();
-            remainder = self.select_word(reduced.sign(), &doubled, &reduced).within(0, doubled.high.min(divisor.high - 1));
+            remainder =
+                self.select_word(reduced.sign(), &doubled, &reduced).within(0, doubled.high.min(divisor.high - 1));
         }
         let quotient = Word::from_digits(self, dividend.sign(), &digits).within(low, high);
         let mirrored = self.add_words(&divisor, &remainder.complement());
@@ -157,7 +160,8 @@ impl Terms {
             return Bit::from(a.high <= b.low);
         }
         let digits = a.digit_count().max(b.digit_count());
-        let below = (0..digits).fold(Bit::TRUE, |below, position| self.majority(!a.bit(position), b.bit(position), below));
+        let below =
+            (0..digits).fold(Bit::TRUE, |below, position| self.majority(!a.bit(position), b.bit(position), below));
         self.majority(a.sign(), !b.sign(), below)
     }
 

@@ -45,12 +45,21 @@ pub enum Selector {
 
 pub enum Body {
     Atom(Value),
-    Word { sign: Option<u32>, digits: Vec<u32> },
+    Word {
+        sign: Option<u32>,
+        digits: Vec<u32>,
+    },
     Integer(u32),
     /// One bit for each candidate element, from `first` on.
-    Set { elements: IndexSet<Value, FxBuildHasher>, first: u32 },
+    Set {
+        elements: IndexSet<Value, FxBuildHasher>,
+        first: u32,
+    },
     /// Ascending by key.
-    Function { fields: Vec<Field>, is_sequence: bool },
+    Function {
+        fields: Vec<Field>,
+        is_sequence: bool,
+    },
     /// The elements of a set, or the entries of a function, in any order.
     Slots(Vec<Slot>),
 }
@@ -73,8 +82,15 @@ pub struct Slot {
 #[derive(Clone, Debug)]
 pub enum Number {
     /// The number with these digits, least significant first, complemented if `sign` is set.
-    Word { place: Place, sign: Option<u32>, digits: Vec<u32> },
-    Unbounded { place: Place, slot: u32 },
+    Word {
+        place: Place,
+        sign: Option<u32>,
+        digits: Vec<u32>,
+    },
+    Unbounded {
+        place: Place,
+        slot: u32,
+    },
 }
 
 impl Layout {

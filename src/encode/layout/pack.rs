@@ -14,7 +14,8 @@ pub struct Packed {
 impl Layout {
     /// `None` if the state does not fit.
     pub fn pack(&self, state: &[Value]) -> Option<Packed> {
-        let mut packed = Packed { words: vec![0; self.bit_count().div_ceil(64)], ints: vec![BigInt::ZERO; self.int_count] };
+        let mut packed =
+            Packed { words: vec![0; self.bit_count().div_ceil(64)], ints: vec![BigInt::ZERO; self.int_count] };
         self.cells.iter().zip(state).try_for_each(|(cell, value)| packed.store(cell, value))?;
         Some(packed)
     }
@@ -61,7 +62,9 @@ impl Packed {
                 if n < 0 {
                     self.set((*sign)?);
                 }
-                (0..digits.len()).filter(|position| magnitude >> position & 1 == 1).for_each(|position| self.set(digits[position]));
+                (0..digits.len())
+                    .filter(|position| magnitude >> position & 1 == 1)
+                    .for_each(|position| self.set(digits[position]));
             }
             (Body::Integer(slot), _) => self.ints[*slot as usize] = value.to_big()?,
             (Body::Set { elements, first }, Value::Set(set)) => {
@@ -74,7 +77,9 @@ impl Packed {
                 self.store_fields(fields, function)?;
             }
             (Body::Slots(slots), Value::Set(set)) => self.store_slots(slots, set, set)?,
-            (Body::Slots(slots), Value::Func(function)) => self.store_slots(slots, function.keys(), function.values())?,
+            (Body::Slots(slots), Value::Func(function)) => {
+                self.store_slots(slots, function.keys(), function.values())?
+            }
             _ => {}
         }
         Some(())
@@ -128,7 +133,9 @@ impl Packed {
                 let present = slots.iter().filter(|slot| self.bit(slot.present));
                 match slots[0].value {
                     None => Value::set(present.map(|slot| self.load(&slot.key))),
-                    Some(_) => Value::function(present.filter_map(|slot| Some((self.load(&slot.key), self.load(slot.value.as_ref()?))))),
+                    Some(_) => Value::function(
+                        present.filter_map(|slot| Some((self.load(&slot.key), self.load(slot.value.as_ref()?)))),
+                    ),
                 }
             }
         }

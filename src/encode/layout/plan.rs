@@ -62,7 +62,8 @@ impl Planner {
         if self.target == Target::Circuit {
             return (shape.ints.len() > ONE_HOT_FOR_CIRCUIT && word_digits(shape) < 62).then_some(Kind::Word);
         }
-        let (is_many, grows) = (shape.ints.len() > ONE_HOT_FOR_SOLVER, shape.int_misses > 0 || shape.ints.len() > FEW_INTEGERS);
+        let (is_many, grows) =
+            (shape.ints.len() > ONE_HOT_FOR_SOLVER, shape.int_misses > 0 || shape.ints.len() > FEW_INTEGERS);
         let is_big = shape.atoms.iter().any(|atom| matches!(atom, Value::Big(_)));
         self.unbounded |= is_big || (is_many && word_digits(shape) > WIDEST_SOLVER_WORD);
         match self.unbounded && (grows || is_big) {
@@ -78,14 +79,20 @@ impl Planner {
         let ints = shape.ints.iter().filter(|_| number.is_none()).map(|&n| Value::Int(n));
         let atoms = shape.atoms.iter().filter(|atom| !is_covered(atom)).cloned().chain(ints);
         let mut kinds = atoms.map(Kind::Atom).collect_vec();
-        kinds.extend(number.into_iter().chain(shape.set.as_ref().map(Kind::Set)).chain(shape.function.as_ref().map(Kind::Function)));
+        kinds.extend(
+            number
+                .into_iter()
+                .chain(shape.set.as_ref().map(Kind::Set))
+                .chain(shape.function.as_ref().map(Kind::Function)),
+        );
         if kinds.is_empty() {
             kinds.push(Kind::Atom(Value::Bool(false)));
         }
 
         let facts = kinds.iter().map(|kind| place.claim(kind.claim())).collect_vec();
         // Two model values keep a bit each for a solver, whose lemmas are copied by permuting bits.
-        let are_names = self.target == Target::Solver && kinds.iter().all(|kind| matches!(kind, Kind::Atom(Value::Model(_))));
+        let are_names =
+            self.target == Target::Solver && kinds.iter().all(|kind| matches!(kind, Kind::Atom(Value::Model(_))));
         let selectors = match &kinds[..] {
             [_] => {
                 self.layout.flips.push((owner, facts[0].clone()));
@@ -113,7 +120,8 @@ impl Planner {
             Kind::Atom(value) => Body::Atom(value),
             Kind::Word => {
                 let sign = shape.ints.first().is_some_and(|&low| low < 0).then(|| self.bit(place.claim(Claim::Sign)));
-                let digits = (0..word_digits(shape) as u32).map(|position| self.bit(place.claim(Claim::Digit(position))));
+                let digits =
+                    (0..word_digits(shape) as u32).map(|position| self.bit(place.claim(Claim::Digit(position))));
                 let digits = digits.collect_vec();
                 self.note_number(Number::Word { place: place.clone(), sign, digits: digits.clone() });
                 Body::Word { sign, digits }
@@ -138,7 +146,13 @@ impl Planner {
                     && function.entries.keys().all(|key| !matches!(key, Value::Str(_)))
                     && self.needs_slots(shape, function.entries.len(), function.longest) =>
             {
-                self.slots(shape, Shape::of(function.entries.keys()), Some(function.all_values()), function.longest, place)
+                self.slots(
+                    shape,
+                    Shape::of(function.entries.keys()),
+                    Some(function.all_values()),
+                    function.longest,
+                    place,
+                )
             }
             Kind::Function(function) => {
                 let fields = function.entries.iter().sorted_by_key(|&(key, _)| key).map(|(key, shape)| {

@@ -46,8 +46,10 @@ impl Encoder<'_> {
     }
 
     fn read_cell(&mut self, cell: &Cell, wiring: &mut Wiring) -> Sym {
-        let alternatives =
-            cell.alternatives.iter().map(|(selector, body)| (self.read_body(body, cell.id, wiring), wiring.selects(*selector)));
+        let alternatives = cell
+            .alternatives
+            .iter()
+            .map(|(selector, body)| (self.read_body(body, cell.id, wiring), wiring.selects(*selector)));
         let alternatives = alternatives.collect_vec();
         wiring.values[cell.id] = self.merge(&alternatives);
         wiring.values[cell.id]
@@ -58,12 +60,14 @@ impl Encoder<'_> {
             Body::Atom(value) => self.syms.known(value),
             Body::Word { sign, digits } => {
                 let digits = digits.iter().map(|&digit| wiring.bit(digit)).collect_vec();
-                let word = Word::from_digits(&mut self.terms, sign.map_or(Bit::FALSE, |sign| wiring.bit(sign)), &digits);
+                let word =
+                    Word::from_digits(&mut self.terms, sign.map_or(Bit::FALSE, |sign| wiring.bit(sign)), &digits);
                 self.number(Numeric::Word(word))
             }
             Body::Integer(slot) => self.number(Numeric::Term(wiring.ints[*slot as usize])),
             Body::Set { elements, first } => {
-                wiring.candidates[cell] = elements.iter().map(|element| self.syms.known(element)).zip(*first..).sorted().collect();
+                wiring.candidates[cell] =
+                    elements.iter().map(|element| self.syms.known(element)).zip(*first..).sorted().collect();
                 self.set(wiring.candidates[cell].iter().map(|&(element, bit)| (element, wiring.bit(bit))))
             }
             Body::Function { fields, is_sequence } => {
@@ -88,7 +92,11 @@ impl Encoder<'_> {
         // Of two slots with one key the first counts, so that every pattern is a function.
         let entries = slots.iter().zip(&keys).enumerate().filter_map(|(index, (slot, &(key, present)))| {
             let repeated = self.is_any_of(&keys[..index], key);
-            Some(Entry { key, present: self.terms.and(present, !repeated), value: self.read_cell(slot.value.as_ref()?, wiring) })
+            Some(Entry {
+                key,
+                present: self.terms.and(present, !repeated),
+                value: self.read_cell(slot.value.as_ref()?, wiring),
+            })
         });
         let entries = entries.collect_vec();
         self.function(entries, false)
@@ -116,13 +124,17 @@ impl Encoder<'_> {
             let mut inner = Vec::new();
             match body {
                 Body::Atom(_) => {}
-                Body::Word { sign, digits } => sign.iter().chain(digits).for_each(|&bit| _ = within(self, live, Some(bit))),
+                Body::Word { sign, digits } => {
+                    sign.iter().chain(digits).for_each(|&bit| _ = within(self, live, Some(bit)))
+                }
                 Body::Integer(slot) => {
                     let zero = self.terms.constant(0);
                     let is_zero = self.terms.equal(wiring.ints[*slot as usize], zero);
                     rules.push(self.terms.or(live, is_zero));
                 }
-                Body::Set { elements, first } => (*first..).take(elements.len()).for_each(|bit| _ = within(self, live, Some(bit))),
+                Body::Set { elements, first } => {
+                    (*first..).take(elements.len()).for_each(|bit| _ = within(self, live, Some(bit)))
+                }
                 Body::Function { fields, is_sequence } => {
                     for field in fields {
                         let outer = inner.last().filter(|_| *is_sequence).map_or(live, |&(_, before)| before);

@@ -114,7 +114,9 @@ impl Writer<'_, '_> {
                 }
             }
             Body::Set { .. } => self.set(&self.old.candidates[cell], value, live),
-            Body::Function { fields, is_sequence } => self.fields(fields, *is_sequence, &self.old.candidates[cell], value, live),
+            Body::Function { fields, is_sequence } => {
+                self.fields(fields, *is_sequence, &self.old.candidates[cell], value, live)
+            }
             Body::Slots(slots) => self.slots(slots, value, live),
         }
     }
@@ -204,7 +206,8 @@ impl Writer<'_, '_> {
         let (encoder, is_function) = (&mut *self.encoder, slots[0].value.is_some());
         let mut no_room = Bit::FALSE;
         for entry in arriving {
-            let repeated = encoder.is_any_of(&held.iter().map(|slot| (slot.key, slot.present)).collect_vec(), entry.key);
+            let repeated =
+                encoder.is_any_of(&held.iter().map(|slot| (slot.key, slot.present)).collect_vec(), entry.key);
             let mut waiting = encoder.terms.and(entry.present, !repeated);
             for slot in &mut held {
                 let takes = encoder.terms.and(waiting, !slot.present);
@@ -232,7 +235,8 @@ impl Encoder<'_> {
             let fits = self.test_cases(&cases, |_, case| Bit::from(position(case).is_some()));
             return (cases.iter().filter_map(|&(case, guard)| Some((position(case)?, guard))).collect(), fits);
         }
-        let found = candidates.iter().enumerate().map(|(index, &(candidate, _))| (index, self.same(candidate, element)));
+        let found =
+            candidates.iter().enumerate().map(|(index, &(candidate, _))| (index, self.same(candidate, element)));
         let found: Cases<usize> = found.filter(|&(_, is_it)| is_it != Bit::FALSE).collect();
         let fits = self.terms.any(found.iter().map(|&(_, is_it)| is_it));
         (found, fits)

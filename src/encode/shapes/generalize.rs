@@ -69,7 +69,9 @@ impl Shape {
             (.., Some(a), Some(b)) => {
                 overlap(a.entries.len(), b.entries.len(), a.entries.keys().any(|key| b.entries.contains_key(key)))
             }
-            _ if self.atoms.is_empty() && other.atoms.is_empty() => !strictly && self.ints.is_empty() == other.ints.is_empty(),
+            _ if self.atoms.is_empty() && other.atoms.is_empty() => {
+                !strictly && self.ints.is_empty() == other.ints.is_empty()
+            }
             _ => !self.atoms.is_disjoint(&other.atoms),
         }
     }
@@ -107,12 +109,14 @@ fn likely_elements(seen: &[&Value], misses: u32) -> Vec<Value> {
     let records = seen.iter().filter_map(|element| element.as_func());
     let sorts = records.into_group_map_by(|record| (Value::Set(record.domain().clone()), tag(record)));
     for (_, records) in sorts.into_iter().sorted() {
-        let field = |index| records.iter().map(|record| record.values()[index].clone()).unique().collect_vec();
+        let field = |index: usize| records.iter().map(|record| record.values()[index].clone()).unique().collect_vec();
         let fields = (0..records[0].len()).map(field).collect_vec();
         let product = fields.iter().map(Vec::len).fold(1, usize::saturating_mul);
         if product <= records.len().saturating_mul(2 * misses as usize) && product + likely.len() <= PRODUCT_LIMIT {
             let domain = records[0].domain();
-            likely.extend(fields.into_iter().multi_cartesian_product().map(|values| Func::new(domain.clone(), values).into()));
+            likely.extend(
+                fields.into_iter().multi_cartesian_product().map(|values| Func::new(domain.clone(), values).into()),
+            );
         }
     }
     likely

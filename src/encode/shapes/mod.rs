@@ -74,7 +74,8 @@ impl Shapes {
 
     fn note(&mut self, state: &[Value], parent: Option<&[Value]>, miss: u32) -> bool {
         let variables = self.variables.iter_mut().zip(state).enumerate();
-        variables.fold(false, |grew, (index, (shape, value))| shape.note(value, parent.map(|old| &old[index]), miss) | grew)
+        variables
+            .fold(false, |grew, (index, (shape, value))| shape.note(value, parent.map(|old| &old[index]), miss) | grew)
     }
 
     /// Lets the integers that grow be the solver's own. Returns whether they were not before.
@@ -157,7 +158,10 @@ impl Shape {
         }
         let mut grew = is_new;
         for (index, (key, value)) in function.iter().enumerate() {
-            let old = old.and_then(|old| if old.keys().get(index) == Some(key) { old.values().get(index) } else { old.get(key) });
+            let old =
+                old.and_then(
+                    |old| if old.keys().get(index) == Some(key) { old.values().get(index) } else { old.get(key) },
+                );
             if old.is_none_or(|old| !old.is(value)) {
                 grew |= shape.entries.entry(key.clone()).or_default().note(value, old, miss);
             }
@@ -169,7 +173,8 @@ impl Shape {
 
     /// Makes all that fits `other` fit, after `permutation`.
     fn absorb(&mut self, other: &Shape, permutation: Option<&Value>) {
-        let moved = |value: &Value| permutation.map_or_else(|| value.clone(), |permutation| value.permuted(permutation));
+        let moved =
+            |value: &Value| permutation.map_or_else(|| value.clone(), |permutation| value.permuted(permutation));
         self.atoms.extend(other.atoms.iter().map(moved));
         other.ints.iter().for_each(|&n| _ = self.note_int(n));
         self.int_misses = self.int_misses.max(other.int_misses);

@@ -29,7 +29,14 @@ struct Sampler<'a> {
 
 /// Observes states within `max_steps` of `from`, or of the initial states if it is empty, expanding about
 /// `effort` of them. Returns those that the constraints allow. Errors are left for the engines to find.
-pub fn sample(problem: &Problem, shapes: &mut Shapes, from: &[State], effort: usize, max_steps: usize, stop: Stop) -> Vec<State> {
+pub fn sample(
+    problem: &Problem,
+    shapes: &mut Shapes,
+    from: &[State],
+    effort: usize,
+    max_steps: usize,
+    stop: Stop,
+) -> Vec<State> {
     let Some(behavior) = &problem.behavior else { return Vec::new() };
     let mut sampler = Sampler {
         problem,
@@ -95,7 +102,12 @@ impl Sampler<'_> {
     /// Returns the indices of the successors that are new.
     fn expand(&mut self, parent: usize) -> Vec<usize> {
         let (mut successors, choices) = (Vec::new(), self.choices());
-        _ = self.evaluator.successors(self.behavior.next, &self.states[parent].0, choices, &mut collect_into(&mut successors));
+        _ = self.evaluator.successors(
+            self.behavior.next,
+            &self.states[parent].0,
+            choices,
+            &mut collect_into(&mut successors),
+        );
         successors.into_iter().filter_map(|state| self.add(state, Some(parent))).collect()
     }
 

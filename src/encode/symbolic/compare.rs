@@ -49,25 +49,31 @@ impl Encoder<'_> {
         {
             return guard_of(cases, a);
         }
-        self.remember(|memos| &mut memos.same, (a, b), |this| {
-            let (left, right) = (this.cases(a), this.cases(b));
-            if let (Some(Form::Bool(x)), Some(Form::Bool(y))) = (this.syms.symbolic_form(a), this.syms.symbolic_form(b)) {
-                return this.terms.iff(*x, *y);
-            }
-            let mut same = Bit::FALSE;
-            for &(x, guard) in &left {
-                let candidates = if x.is_known() { loose(&right) } else { &right[..] };
-                let mut matches = if x.is_known() { guard_of(&right, x) } else { Bit::FALSE };
-                for &(y, inner) in candidates {
-                    let alike = this.same_case(x, y);
-                    let alike = this.terms.and(inner, alike);
-                    matches = this.terms.or(matches, alike);
+        self.remember(
+            |memos| &mut memos.same,
+            (a, b),
+            |this| {
+                let (left, right) = (this.cases(a), this.cases(b));
+                if let (Some(Form::Bool(x)), Some(Form::Bool(y))) =
+                    (this.syms.symbolic_form(a), this.syms.symbolic_form(b))
+                {
+                    return this.terms.iff(*x, *y);
                 }
-                let here = this.terms.and(guard, matches);
-                same = this.terms.or(same, here);
-            }
-            same
-        })
+                let mut same = Bit::FALSE;
+                for &(x, guard) in &left {
+                    let candidates = if x.is_known() { loose(&right) } else { &right[..] };
+                    let mut matches = if x.is_known() { guard_of(&right, x) } else { Bit::FALSE };
+                    for &(y, inner) in candidates {
+                        let alike = this.same_case(x, y);
+                        let alike = this.terms.and(inner, alike);
+                        matches = this.terms.or(matches, alike);
+                    }
+                    let here = this.terms.and(guard, matches);
+                    same = this.terms.or(same, here);
+                }
+                same
+            },
+        )
     }
 
     fn same_case(&mut self, a: Sym, b: Sym) -> Bit {
@@ -111,7 +117,8 @@ impl Encoder<'_> {
                 EitherOrBoth::Left(only) | EitherOrBoth::Right(only) => !only.present,
                 EitherOrBoth::Both(x, y) => {
                     let values = self.same(x.value, y.value);
-                    let (domains, values) = (self.terms.iff(x.present, y.present), self.terms.implies(x.present, values));
+                    let (domains, values) =
+                        (self.terms.iff(x.present, y.present), self.terms.implies(x.present, values));
                     self.terms.and(domains, values)
                 }
             };
@@ -177,7 +184,8 @@ impl Encoder<'_> {
         for (x, y) in &pairs {
             let both = self.terms.and(x.present, y.present);
             if both != Bit::FALSE {
-                let (same, less) = (self.same(x.value, y.value), self.guarded(both, |this| this.precedes(x.value, y.value)));
+                let (same, less) =
+                    (self.same(x.value, y.value), self.guarded(both, |this| this.precedes(x.value, y.value)));
                 let decides = self.terms.and(both, !same);
                 precedes = self.terms.ite(decides, less, precedes);
             }
@@ -186,7 +194,8 @@ impl Encoder<'_> {
             let decides = self.terms.xor(x.present, y.present);
             precedes = self.terms.ite(decides, x.present, precedes);
         }
-        let [left, right] = [a, b].map(|table| self.count(&table.entries.iter().map(|entry| entry.present).collect_vec()));
+        let [left, right] =
+            [a, b].map(|table| self.count(&table.entries.iter().map(|entry| entry.present).collect_vec()));
         let (same_size, smaller) = (self.same(left, right), self.less_eq(left, right));
         self.terms.ite(same_size, precedes, smaller)
     }

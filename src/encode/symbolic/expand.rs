@@ -112,7 +112,9 @@ impl Encoder<'_> {
         operation: impl Fn(&Evaluator, &[Value]) -> EvalResult<Value>,
     ) -> Sym {
         let operands: Vec<Sym> = operands.iter().map(|&operand| self.list_if_symbolic(operand)).collect();
-        if operands.iter().map(|&operand| self.alternative_count(operand)).fold(1, usize::saturating_mul) > FALLBACK_LIMIT {
+        if operands.iter().map(|&operand| self.alternative_count(operand)).fold(1, usize::saturating_mul)
+            > FALLBACK_LIMIT
+        {
             return self.gap("the operands of this operator can take too many values");
         }
         let lists: Vec<Cases> = operands.iter().map(|&operand| self.expand(operand)).collect();

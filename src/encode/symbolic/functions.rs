@@ -10,7 +10,10 @@ use itertools::Itertools;
 impl Table {
     /// The identity function on a set.
     pub fn of_members(members: &[(Sym, Bit)]) -> Table {
-        Table { entries: members.iter().map(|&(key, present)| Entry { key, present, value: key }).collect(), is_sequence: false }
+        Table {
+            entries: members.iter().map(|&(key, present)| Entry { key, present, value: key }).collect(),
+            is_sequence: false,
+        }
     }
 
     pub fn has_loose_keys(&self) -> bool {
@@ -31,8 +34,13 @@ impl Encoder<'_> {
     pub fn function(&mut self, entries: impl IntoIterator<Item = Entry>, is_sequence: bool) -> Sym {
         let mut all = Vec::new();
         for entry in entries.into_iter().filter(|entry| entry.present != Bit::FALSE) {
-            let (keys, value) = self.guarded(entry.present, |this| (this.candidates(entry.key), this.settle(entry.value)));
-            all.extend(keys.iter().map(|&(key, guard)| Entry { key, present: self.terms.and(entry.present, guard), value }));
+            let (keys, value) =
+                self.guarded(entry.present, |this| (this.candidates(entry.key), this.settle(entry.value)));
+            all.extend(keys.iter().map(|&(key, guard)| Entry {
+                key,
+                present: self.terms.and(entry.present, guard),
+                value,
+            }));
         }
         all.sort_by_key(|entry| entry.key);
         let entries = all.chunk_by(|a, b| a.key == b.key).map(|run| Entry {
@@ -50,9 +58,14 @@ impl Encoder<'_> {
     }
 
     pub(super) fn function_of_table(&mut self, table: Table) -> Sym {
-        if table.entries.iter().all(|entry| entry.present == Bit::TRUE && entry.key.is_known() && entry.value.is_known()) {
+        if table
+            .entries
+            .iter()
+            .all(|entry| entry.present == Bit::TRUE && entry.key.is_known() && entry.value.is_known())
+        {
             let value = |sym| self.syms.value(sym).cloned();
-            let function = Value::function(table.entries.iter().filter_map(|entry| value(entry.key).zip(value(entry.value))));
+            let function =
+                Value::function(table.entries.iter().filter_map(|entry| value(entry.key).zip(value(entry.value))));
             return self.syms.known(&function);
         }
         self.syms.intern(Form::Function(table))
@@ -63,37 +76,48 @@ impl Encoder<'_> {
         if let Some(Form::Function(table)) = self.syms.symbolic_form(function) {
             return table.clone();
         }
-        self.remember(|memos| &mut memos.tables, function, |this| match this.syms.form(function) {
-            Form::Known(Value::Func(known)) => {
-                let entries = known.iter().map(|(key, value)| Entry {
-                    key: this.syms.known(key),
-                    present: Bit::TRUE,
-                    value: this.syms.known(value),
-                });
-                Table { entries: entries.sorted_by_key(|entry| entry.key).collect(), is_sequence: known.is_sequence() }
-            }
-            Form::Choice(_) => {
-                let functions = this.cases_of_kind(function, Kind::Func);
-                this.merge_tables(&functions)
-            }
-            other => {
-                match other {
-                    Form::Described(_) => this.gap("this function has a domain that cannot be listed"),
-                    _ => this.fault(),
-                };
-                Table { entries: Default::default(), is_sequence: true }
-            }
-        })
+        self.remember(
+            |memos| &mut memos.tables,
+            function,
+            |this| match this.syms.form(function) {
+                Form::Known(Value::Func(known)) => {
+                    let entries = known.iter().map(|(key, value)| Entry {
+                        key: this.syms.known(key),
+                        present: Bit::TRUE,
+                        value: this.syms.known(value),
+                    });
+                    Table {
+                        entries: entries.sorted_by_key(|entry| entry.key).collect(),
+                        is_sequence: known.is_sequence(),
+                    }
+                }
+                Form::Choice(_) => {
+                    let functions = this.cases_of_kind(function, Kind::Func);
+                    this.merge_tables(&functions)
+                }
+                other => {
+                    match other {
+                        Form::Described(_) => this.gap("this function has a domain that cannot be listed"),
+                        _ => this.fault(),
+                    };
+                    Table { entries: Default::default(), is_sequence: true }
+                }
+            },
+        )
     }
 
     /// For each entry whose key may be `key`: its index, and the condition under which it is.
     fn matching(&mut self, table: &Table, key: Sym) -> Vec<(usize, Bit)> {
         let known = table.entries.partition_point(|entry| entry.key.is_known());
         let (mut found, first_to_compare) = match self.alternatives(key, known.max(1)) {
-            Some(cases) => (cases.iter().filter_map(|&(case, guard)| Some((table.position(case)?, guard))).collect(), known),
+            Some(cases) => {
+                (cases.iter().filter_map(|&(case, guard)| Some((table.position(case)?, guard))).collect(), known)
+            }
             None => (Vec::new(), 0),
         };
-        found.extend((first_to_compare..table.entries.len()).map(|index| (index, self.same(table.entries[index].key, key))));
+        found.extend(
+            (first_to_compare..table.entries.len()).map(|index| (index, self.same(table.entries[index].key, key))),
+        );
         found.retain(|&(_, guard)| guard != Bit::FALSE);
         found
     }
@@ -116,22 +140,26 @@ impl Encoder<'_> {
         {
             return value;
         }
-        self.remember(|memos| &mut memos.applied, (function, key), |this| {
-            if this.syms.value(function).is_some() && (key.is_known() || !function.is_known()) {
-                return this.ask_evaluator(&[function, key], |evaluator, pair| evaluator.apply(&pair[0], &pair[1]));
-            }
-            let (table, key) = (this.table(function), this.settle(key));
-            let values = this.entries_at(&table, key);
-            let defined = match key.is_known() {
-                true => this.terms.any(values.iter().map(|&(_, guard)| guard)),
-                false => {
-                    let domain = this.domain(function);
-                    this.contains(domain, key)
+        self.remember(
+            |memos| &mut memos.applied,
+            (function, key),
+            |this| {
+                if this.syms.value(function).is_some() && (key.is_known() || !function.is_known()) {
+                    return this.ask_evaluator(&[function, key], |evaluator, pair| evaluator.apply(&pair[0], &pair[1]));
                 }
-            };
-            this.raise(!defined);
-            this.merge(&values)
-        })
+                let (table, key) = (this.table(function), this.settle(key));
+                let values = this.entries_at(&table, key);
+                let defined = match key.is_known() {
+                    true => this.terms.any(values.iter().map(|&(_, guard)| guard)),
+                    false => {
+                        let domain = this.domain(function);
+                        this.contains(domain, key)
+                    }
+                };
+                this.raise(!defined);
+                this.merge(&values)
+            },
+        )
     }
 
     /// `[function EXCEPT ![key] = update(@)]`. Outside the domain nothing changes.

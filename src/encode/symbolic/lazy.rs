@@ -95,9 +95,9 @@ impl Encoder<'_> {
             },
             Form::Lazy(former, operands) => match former {
                 Former::Nat | Former::Int | Former::Strings | Former::Seq => usize::MAX,
-                Former::Range => self.range_ends(&operands).map_or(usize::MAX, |(low, high)| {
-                    usize::try_from((high - low + 1).max(0)).unwrap_or(usize::MAX)
-                }),
+                Former::Range => self
+                    .range_ends(&operands)
+                    .map_or(usize::MAX, |(low, high)| usize::try_from((high - low + 1).max(0)).unwrap_or(usize::MAX)),
                 Former::PowerSet => power(2, self.size(operands[0])),
                 Former::FunctionSet => {
                     let optional = usize::from(self.syms.value(operands[0]).is_none());
@@ -122,14 +122,16 @@ impl Encoder<'_> {
 
     /// Lists what is described, as a value must be before it is compared or stored.
     pub fn settle(&mut self, sym: Sym) -> Sym {
-        let is_described =
-            |sym: Sym| matches!(self.syms.symbolic_form(sym), Some(Form::Lazy(..) | Form::Described(_)));
-        match self.syms.symbolic_form(sym) {
-            Some(Form::Choice(cases)) if super::loose(cases).iter().any(|&(case, _)| is_described(case)) => {
+        let is_described = |sym: Sym| matches!(self.syms.symbolic_form(sym), Some(Form::Lazy(..) | Form::Described(_)));
+        if sym.is_known() {
+            return sym;
+        }
+        match self.syms.form(sym) {
+            Form::Choice(cases) if super::loose(&cases).iter().any(|&(case, _)| is_described(case)) => {
                 self.map_cases(&self.cases(sym), Self::settle)
             }
             // An infinite set in a record is harmless until it is compared, which lists it.
-            Some(Form::Described(_)) if self.size(sym) > LIST_LIMIT => sym,
+            Form::Described(_) if self.size(sym) > LIST_LIMIT => sym,
             _ if self.description(sym).is_some() => {
                 let members = self.members(sym);
                 self.set_of_sorted(members)
@@ -199,7 +201,7 @@ impl Encoder<'_> {
         self.set(members)
     }
 
-    /// Membership of one case. Comparing it with elements of another kind is an error.
+    /// Membership of one case.
     pub(super) fn lazy_contains(&mut self, former: &Former, operands: &[Sym], element: Sym) -> Bit {
         let kind = match former {
             Former::Nat | Former::Int | Former::Range => Kind::Int,
@@ -211,7 +213,6 @@ impl Encoder<'_> {
             }
         };
         if self.syms.kind(element) != Some(kind) {
-            self.raise(Bit::from(self.syms.kind(element) != Some(Kind::Model)));
             return Bit::FALSE;
         }
         match former {

@@ -29,11 +29,7 @@ impl Encoder<'_> {
         self.pick(&results)
     }
 
-    fn for_cases<T>(
-        &mut self,
-        cases: &[(Sym, Bit)],
-        mut compute: impl FnMut(&mut Self, Sym) -> T,
-    ) -> Cases<T> {
+    fn for_cases<T>(&mut self, cases: &[(Sym, Bit)], mut compute: impl FnMut(&mut Self, Sym) -> T) -> Cases<T> {
         let mut troubles = SmallVec::<[_; 4]>::new();
         let results = cases.iter().map(|&(case, guard)| {
             let (result, trouble) = self.isolated(|this| compute(this, case));
@@ -86,7 +82,8 @@ impl Encoder<'_> {
         if let Some(&(only, _)) = outer.iter().find(|&&(_, guard)| guard == Bit::TRUE || outer.len() == 1) {
             return only;
         }
-        let truths: Option<SmallVec<[_; 4]>> = outer.iter().map(|&(sym, guard)| Some((self.as_bit(sym)?, guard))).collect();
+        let truths: Option<SmallVec<[_; 4]>> =
+            outer.iter().map(|&(sym, guard)| Some((self.as_bit(sym)?, guard))).collect();
         if let Some(truths) = truths.filter(|truths| !truths.is_empty()) {
             let bit = self.pick(&truths);
             return self.syms.boolean(bit);
@@ -124,7 +121,7 @@ impl Encoder<'_> {
         if !super::loose(flat).iter().any(|&(sym, _)| belongs(sym)) {
             return;
         }
-        let (group, rest): (Cases, Cases) = flat.iter().partition(|&&(sym, _)| belongs(sym));
+        let (group, rest): (Cases, Cases) = flat.iter().copied().partition(|&(sym, _)| belongs(sym));
         if group.len() > 1 {
             let merged = match kind {
                 Kind::Int => self.merge_numbers(&group).map_or(Sym::UNDEFINED, |number: Numeric| self.number(number)),

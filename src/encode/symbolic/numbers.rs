@@ -141,7 +141,8 @@ impl Encoder<'_> {
     }
 
     pub(super) fn word_cases(&mut self, word: &Word) -> Cases {
-        let case = |n: i128| (self.syms.known(&BigInt::from(n).into()), self.terms.words_equal(word, &Word::constant(n)));
+        let case =
+            |n: i128| (self.syms.known(&BigInt::from(n).into()), self.terms.words_equal(word, &Word::constant(n)));
         (word.low..=word.high).map(case).collect()
     }
 
@@ -202,27 +203,31 @@ impl Encoder<'_> {
 
     /// `Add`, `Sub`, `Mul`, `Div` or `Mod`.
     pub fn arithmetic(&mut self, op: Builtin, a: Sym, b: Sym) -> Sym {
-        self.remember(|memos| &mut memos.binary, (op, a, b), |this| {
-            let counts = this.known_ints(a).zip(this.known_ints(b)).map(|(a, b)| (a.len(), b.len()));
-            if counts.is_some_and(|(a, b)| a.min(b) <= 1 || a * b <= PAIR_LIMIT) {
-                return this.ask_evaluator(&[a, b], |evaluator, operands| evaluator.apply_builtin(op, operands));
-            }
-            let zero = this.syms.int(0);
-            match op {
-                Builtin::Mod => {
-                    let not_positive = this.less_eq(b, zero);
-                    this.raise(not_positive);
+        self.remember(
+            |memos| &mut memos.binary,
+            (op, a, b),
+            |this| {
+                let counts = this.known_ints(a).zip(this.known_ints(b)).map(|(a, b)| (a.len(), b.len()));
+                if counts.is_some_and(|(a, b)| a.min(b) <= 1 || a * b <= PAIR_LIMIT) {
+                    return this.ask_evaluator(&[a, b], |evaluator, operands| evaluator.apply_builtin(op, operands));
                 }
-                Builtin::Div => {
-                    let (is_zero, not_negative) = (this.same(b, zero), this.less_eq(zero, b));
-                    this.raise(is_zero);
-                    let [a, b] = [a, b].map(|operand| this.negated_if(!not_negative, operand));
-                    return this.wide_arithmetic(op, a, b);
+                let zero = this.syms.int(0);
+                match op {
+                    Builtin::Mod => {
+                        let not_positive = this.less_eq(b, zero);
+                        this.raise(not_positive);
+                    }
+                    Builtin::Div => {
+                        let (is_zero, not_negative) = (this.same(b, zero), this.less_eq(zero, b));
+                        this.raise(is_zero);
+                        let [a, b] = [a, b].map(|operand| this.negated_if(!not_negative, operand));
+                        return this.wide_arithmetic(op, a, b);
+                    }
+                    _ => {}
                 }
-                _ => {}
-            }
-            this.wide_arithmetic(op, a, b)
-        })
+                this.wide_arithmetic(op, a, b)
+            },
+        )
     }
 
     fn negated_if(&mut self, condition: Bit, operand: Sym) -> Sym {

@@ -10,7 +10,8 @@ pub(in crate::encode) type Items = Vec<(Sym, Bit)>;
 
 impl Encoder<'_> {
     pub fn sequence(&mut self, items: &[(Sym, Bit)]) -> Sym {
-        let entries = (1..).zip(items).map(|(index, &(value, present))| Entry { key: self.syms.int(index), present, value });
+        let entries =
+            (1..).zip(items).map(|(index, &(value, present))| Entry { key: self.syms.int(index), present, value });
         let entries = entries.collect_vec();
         self.function(entries, true)
     }
@@ -41,7 +42,7 @@ impl Encoder<'_> {
         let indices = (1..=items.len() as i64).map(|index| (self.syms.int(index), Bit::TRUE)).collect_vec();
         let indices = self.set(indices);
         for entry in table.entries.iter() {
-            let (is_index, _) = self.isolated(|this| this.contains(indices, entry.key));
+            let is_index = self.contains(indices, entry.key);
             conditions.push(self.terms.implies(entry.present, is_index));
         }
         (items, self.terms.all(conditions))

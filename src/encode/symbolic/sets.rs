@@ -45,31 +45,41 @@ impl Encoder<'_> {
         if let Some(Form::Set(members)) = self.syms.symbolic_form(set) {
             return members.clone();
         }
-        self.remember(|memos| &mut memos.members, set, |this| match this.syms.form(set) {
-            Form::Known(Value::Set(set)) => set.iter().map(|value| (this.syms.known(value), Bit::TRUE)).sorted().collect(),
-            Form::Choice(_) => {
-                let sets = this.cases_of_kind(set, Kind::Set);
-                this.merge_members(&sets)
-            }
-            Form::Lazy(..) | Form::Described(_) => {
-                let listed = this.list(set);
-                this.members(listed)
-            }
-            _ => {
-                this.fault();
-                Guarded::default()
-            }
-        })
+        self.remember(
+            |memos| &mut memos.members,
+            set,
+            |this| match this.syms.form(set) {
+                Form::Known(Value::Set(set)) => {
+                    set.iter().map(|value| (this.syms.known(value), Bit::TRUE)).sorted().collect()
+                }
+                Form::Choice(_) => {
+                    let sets = this.cases_of_kind(set, Kind::Set);
+                    this.merge_members(&sets)
+                }
+                Form::Lazy(..) | Form::Described(_) => {
+                    let listed = this.list(set);
+                    this.members(listed)
+                }
+                _ => {
+                    this.fault();
+                    Guarded::default()
+                }
+            },
+        )
     }
 
     /// The members, with the known ones in the evaluator's order, and the loose ones after them.
     pub fn members_in_order(&mut self, set: Sym) -> Guarded {
-        self.remember(|memos| &mut memos.in_order, set, |this| {
-            let mut members = this.members(set).to_vec();
-            let known = members.len() - loose(&members).len();
-            members[..known].sort_by_key(|&(element, _)| this.syms.value(element));
-            members.into()
-        })
+        self.remember(
+            |memos| &mut memos.in_order,
+            set,
+            |this| {
+                let mut members = this.members(set).to_vec();
+                let known = members.len() - loose(&members).len();
+                members[..known].sort_by_key(|&(element, _)| this.syms.value(element));
+                members.into()
+            },
+        )
     }
 
     /// The members, such that those that are present ascend strictly.
@@ -92,7 +102,9 @@ impl Encoder<'_> {
         let rounds = (0..left.len()).map(|_| {
             let least = self.least(&left);
             let any = self.terms.any(left.iter().map(|&(_, present)| present));
-            left.iter_mut().zip(&least).for_each(|((_, present), &(_, taken))| *present = self.terms.and(*present, !taken));
+            left.iter_mut()
+                .zip(&least)
+                .for_each(|((_, present), &(_, taken))| *present = self.terms.and(*present, !taken));
             (self.merge(&least), any)
         });
         rounds.collect()
@@ -151,26 +163,31 @@ impl Encoder<'_> {
         {
             return guard_of(members, element);
         }
-        self.remember(|memos| &mut memos.contains, (set, element), |this| {
-            if this.syms.value(set).and(this.syms.value(element)).is_some() {
-                let answer =
-                    this.ask_evaluator(&[set, element], |evaluator, pair| Ok(evaluator.contains(&pair[0], &pair[1])?.into()));
-                return this.truth(answer);
-            }
-            let element = this.settle(element);
-            let (sets, cases) = (this.cases(set), this.cases(element));
-            if cases.len() != 1 {
-                return this.test_cases(&cases, |this, case| this.contains(set, case));
-            }
-            if sets.len() > 1 && sets.iter().any(|&(set, _)| this.description(set).is_some()) {
-                return this.test_cases(&sets, |this, case| this.contains(case, element));
-            }
-            if let Some((former, operands)) = this.description(set) {
-                return this.lazy_contains(&former, &operands, element);
-            }
-            let members = this.members(set);
-            this.listed_contains(&members, element)
-        })
+        self.remember(
+            |memos| &mut memos.contains,
+            (set, element),
+            |this| {
+                if this.syms.value(set).and(this.syms.value(element)).is_some() {
+                    let answer = this.ask_evaluator(&[set, element], |evaluator, pair| {
+                        Ok(evaluator.contains(&pair[0], &pair[1])?.into())
+                    });
+                    return this.truth(answer);
+                }
+                let element = this.settle(element);
+                let (sets, cases) = (this.cases(set), this.cases(element));
+                if cases.len() != 1 {
+                    return this.test_cases(&cases, |this, case| this.contains(set, case));
+                }
+                if sets.len() > 1 && sets.iter().any(|&(set, _)| this.description(set).is_some()) {
+                    return this.test_cases(&sets, |this, case| this.contains(case, element));
+                }
+                if let Some((former, operands)) = this.description(set) {
+                    return this.lazy_contains(&former, &operands, element);
+                }
+                let members = this.members(set);
+                this.listed_contains(&members, element)
+            },
+        )
     }
 
     fn listed_contains(&mut self, members: &[(Sym, Bit)], element: Sym) -> Bit {

@@ -19,7 +19,7 @@ const BRANCH_LIMIT: usize = 1 << 16;
 pub(in crate::encode) enum Mode {
     /// Assigns the unprimed variables.
     Init,
-    /// As `Init`, for an invariant: `x \subseteq S` assigns too.
+    /// As `Init`, for an invariant, in which a true disjunct spares the others.
     Invariant,
     Next,
     /// As `Next`, but the result may be negated, so no choice can be left to the solver.
@@ -57,7 +57,15 @@ impl Encoder<'_> {
     pub fn start(&self, mode: Mode) -> Branch {
         let mark = |index| if index < self.program.state_width { Sym::UNASSIGNED } else { Sym::MAPPED };
         let values = (0..self.program.variables.len()).map(mark).collect();
-        Branch { guard: Bit::TRUE, values, chosen: Vec::new(), has_inputs: false, def: None, mode, naming: mode == Mode::Next }
+        Branch {
+            guard: Bit::TRUE,
+            values,
+            chosen: Vec::new(),
+            has_inputs: false,
+            def: None,
+            mode,
+            naming: mode == Mode::Next,
+        }
     }
 
     /// The complete branches of a closed action. One that leaves a variable without a value is trouble.
@@ -88,13 +96,21 @@ impl Encoder<'_> {
 
     /// Whether `expr` can read or assign the variables that `branch` assigns.
     fn concerns(&self, branch: &Branch, expr: ExprId, env: &Env) -> bool {
-        self.level(expr, &self.captured(expr, env)) >= if branch.assigns_unprimed() { Level::State } else { Level::Action }
+        self.level(expr, &self.captured(expr, env))
+            >= if branch.assigns_unprimed() { Level::State } else { Level::Action }
     }
 
     /// Evaluates `expr`, or parts of it, where `branch` has got to.
-    pub(super) fn within<T>(&mut self, branch: &Branch, expr: ExprId, env: &Env, compute: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn within<T>(
+        &mut self,
+        branch: &Branch,
+        expr: ExprId,
+        env: &Env,
+        compute: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let frame = if self.concerns(branch, expr, env) { self.frame(&branch.values) } else { Sym::UNDEFINED };
-        let (current, next) = if branch.assigns_unprimed() { (frame, Sym::UNDEFINED) } else { (self.scope.current, frame) };
+        let (current, next) =
+            if branch.assigns_unprimed() { (frame, Sym::UNDEFINED) } else { (self.scope.current, frame) };
         self.guarded(branch.guard, |this| this.in_frames(current, next, compute))
     }
 
@@ -111,7 +127,9 @@ impl Encoder<'_> {
         if out.len() > BRANCH_LIMIT {
             return self.at(expr, |this| this.halt(format!("the action has more than {BRANCH_LIMIT} cases")));
         }
-        if !self.concerns(&branch, expr, env) || (branch.assigns_unprimed() && !branch.values.contains(&Sym::UNASSIGNED)) {
+        if !self.concerns(&branch, expr, env)
+            || (branch.assigns_unprimed() && !branch.values.contains(&Sym::UNASSIGNED))
+        {
             let gaps = self.gaps.len();
             let (holds, trouble) = self.isolated(|this| this.condition(expr, env, &branch));
             // A quantifier over a set that cannot be listed may still be a choice for the solver.
@@ -125,7 +143,9 @@ impl Encoder<'_> {
 
     fn condition(&mut self, expr: ExprId, env: &Env, branch: &Branch) -> Bit {
         let exhaustive = matches!(branch.mode, Mode::Init | Mode::Next);
-        self.within(branch, expr, env, |this| this.in_scope(Scope { exhaustive, ..this.scope }, |this| this.tail_test(expr, env)))
+        self.within(branch, expr, env, |this| {
+            this.in_scope(Scope { exhaustive, ..this.scope }, |this| this.tail_test(expr, env))
+        })
     }
 
     fn walk_parts(&mut self, expr: ExprId, env: &Env, mut branch: Branch, out: &mut Vec<Branch>) {
@@ -134,7 +154,7 @@ impl Encoder<'_> {
         let first = out.len();
         match node {
             Expr::And(parts) => {
-                self.in_turn(parts.iter(), branch, out, |this, &part, branch, out| this.walk(part, env, branch, out))
+                self.in_turn(parts, branch, out, |this, part, branch, out| this.walk(part, env, branch, out))
             }
             Expr::Or(parts) => parts.iter().for_each(|&part| self.walk(part, env, branch.clone(), out)),
             Expr::Exists(binder, body) => {
@@ -149,13 +169,17 @@ impl Encoder<'_> {
                 let premise = self.within(&branch, premise, env, |this| this.test(premise, env));
                 self.walk_arms(&[(Some(conclusion), premise), (None, !premise)], env, branch, out);
             }
-            &Expr::If(condition, then, otherwise) => self.walk_case(expr, &[(condition, then)], Some(otherwise), env, branch, out),
+            &Expr::If(condition, then, otherwise) => {
+                self.walk_case(expr, &[(condition, then)], Some(otherwise), env, branch, out)
+            }
             Expr::Case(arms, other) => self.walk_case(expr, arms, *other, env, branch, out),
             &Expr::Let { local, value, body } => {
                 let env = env.with(local, self.close(value, env));
                 self.walk(body, &env, branch, out);
             }
-            &Expr::Local(local) if let Some((expr, env)) = self.open(env.get(local)) => self.walk(expr, &env, branch, out),
+            &Expr::Local(local) if let Some((expr, env)) = self.open(env.get(local)) => {
+                self.walk(expr, &env, branch, out)
+            }
             Expr::Call(..) | Expr::CallLocal(..) if let Some((def, captured, arguments)) = self.callee(expr, env) => {
                 let (body, env) = self.enter(def, captured, arguments, env);
                 branch.def = if branch.naming { Some(def) } else { branch.def };
@@ -164,12 +188,9 @@ impl Encoder<'_> {
                     false => self.walk(body, &env, branch, out),
                 }
             }
-            Expr::Builtin(builtin @ (Builtin::Eq | Builtin::In | Builtin::SubsetEq), operands)
-                if let Some(variable) = self.unassigned(operands[0], env, &branch, false) =>
-            {
-                self.walk_assignment(expr, (variable, *builtin, operands[1]), env, branch, out)
+            &Expr::Unchanged(operand) if !branch.assigns_unprimed() => {
+                out.extend(self.walk_unchanged(operand, env, branch))
             }
-            &Expr::Unchanged(operand) if !branch.assigns_unprimed() => out.extend(self.walk_unchanged(operand, env, branch)),
             &Expr::MayStutter { action, subscript } => {
                 self.walk(action, env, branch.clone(), out);
                 out.extend(self.walk_unchanged(subscript, env, branch));
@@ -182,7 +203,7 @@ impl Encoder<'_> {
                 }
             }
             &Expr::Compose(before, after) => self.walk_composition(before, after, env, branch, out),
-            _ => self.walk_test(expr, env, branch, out),
+            _ => self.walk_assignment(expr, env, branch, out),
         }
         if matches!(node, Expr::Or(_) | Expr::Exists(..)) && out.len() > first + 1 {
             let branches = self.join_alike(out.split_off(first));
@@ -196,28 +217,52 @@ impl Encoder<'_> {
     }
 
     /// A conjunction: each part goes on from every branch that the one before it left.
-    pub(super) fn in_turn<T: Copy>(
+    /// A part that reads a variable before it has a value is put off to the end.
+    fn in_turn<T: Copy>(
         &mut self,
-        parts: impl Iterator<Item = T>,
+        parts: &[T],
         branch: Branch,
         out: &mut Vec<Branch>,
         mut walk: impl FnMut(&mut Self, T, Branch, &mut Vec<Branch>),
     ) {
         let (mut branches, mut next) = (vec![branch], Vec::new());
-        for part in parts {
-            branches.drain(..).for_each(|branch| walk(self, part, branch, &mut next));
-            self.collapse_if_many(&mut next);
-            std::mem::swap(&mut branches, &mut next);
+        let mut put_off = Vec::new();
+        let mut turn = 0;
+        while let Some(&part) =
+            parts.get(turn).or_else(|| put_off.get(turn - parts.len())).filter(|_| !branches.is_empty())
+        {
+            let (early_reads, gaps) = (self.early_reads, self.gaps.len());
+            let ((), trouble) =
+                self.isolated(|this| branches.iter().for_each(|branch| walk(this, part, branch.clone(), &mut next)));
+            turn += 1;
+            if self.early_reads > early_reads && turn < parts.len() {
+                self.early_reads = early_reads;
+                self.gaps.truncate(gaps);
+                put_off.push(part);
+            } else {
+                self.raise(trouble);
+                self.collapse_if_many(&mut next);
+                std::mem::swap(&mut branches, &mut next);
+            }
+            next.clear();
         }
         out.append(&mut branches);
     }
 
-    fn walk_forall(&mut self, expr: ExprId, binder: &Binder, body: ExprId, env: &Env, branch: Branch, out: &mut Vec<Branch>) {
+    fn walk_forall(
+        &mut self,
+        expr: ExprId,
+        binder: &Binder,
+        body: ExprId,
+        env: &Env,
+        branch: Branch,
+        out: &mut Vec<Branch>,
+    ) {
         let members = self.within(&branch, expr, env, |this| {
             let domain = this.binder_domain(binder, env);
             this.members_in_order(domain)
         });
-        self.in_turn(members.iter(), branch, out, |this, &(element, present), branch, out| {
+        self.in_turn(&members, branch, out, |this, (element, present), branch, out| {
             let reached = this.terms.and(branch.guard, present);
             let env = this.guarded(reached, |this| this.bind(binder, element, env));
             this.walk_arms(&[(Some(body), present), (None, !present)], &env, branch, out);
@@ -264,7 +309,8 @@ impl Encoder<'_> {
         let values = first.values.iter().enumerate().map(|(index, &value)| {
             match branches.iter().all(|(branch, _)| branch.values[index] == value) {
                 true => value,
-                false => self.merge(&branches.iter().map(|(branch, selector)| (branch.values[index], *selector)).collect_vec()),
+                false => self
+                    .merge(&branches.iter().map(|(branch, selector)| (branch.values[index], *selector)).collect_vec()),
             }
         });
         Branch {
@@ -295,7 +341,9 @@ impl Encoder<'_> {
         }
         let (expr, env) = self.resolve(expr, env);
         match self.program[expr].expr {
-            Expr::Prime(operand) if !primed && !branch.assigns_unprimed() => self.unassigned(operand, &env, branch, true),
+            Expr::Prime(operand) if !primed && !branch.assigns_unprimed() => {
+                self.unassigned(operand, &env, branch, true)
+            }
             Expr::Mapped(variable, replacement) if branch.values[variable.index()] == Sym::MAPPED => {
                 self.unassigned(replacement, &env, branch, primed)
             }
@@ -311,19 +359,25 @@ impl Encoder<'_> {
         branch
     }
 
-    fn walk_assignment(
-        &mut self,
-        expr: ExprId,
-        (variable, relation, operand): (VarId, Builtin, ExprId),
-        env: &Env,
-        branch: Branch,
-        out: &mut Vec<Branch>,
-    ) {
+    /// Any other formula is a test.
+    fn walk_assignment(&mut self, expr: ExprId, env: &Env, branch: Branch, out: &mut Vec<Branch>) {
+        let (relation, sides) = match &self.program[expr].expr {
+            Expr::Builtin(relation @ (Builtin::Eq | Builtin::In | Builtin::SubsetEq | Builtin::Not), sides) => {
+                (Some(*relation), &**sides)
+            }
+            _ => (None, std::slice::from_ref(&expr)),
+        };
+        let targets = if relation == Some(Builtin::Eq) { 2 } else { 1 };
+        let target = (0..targets).find_map(|side| Some((side, self.unassigned(sides[side], env, &branch, false)?)));
+        let Some((side, variable)) = target else { return self.walk_test(expr, env, branch, out) };
         let values = match relation {
-            Builtin::Eq => vec![(self.within(&branch, operand, env, |this| this.value(operand, env)), branch)],
-            Builtin::In => self.elements(operand, env, branch),
-            _ if branch.mode == Mode::Invariant => self.any_subset(operand, env, branch),
-            _ => return self.walk_test(expr, env, branch, out),
+            Some(Builtin::Eq) => {
+                vec![(self.within(&branch, sides[1 - side], env, |this| this.value(sides[1 - side], env)), branch)]
+            }
+            Some(Builtin::In) => self.elements(sides[1], env, branch),
+            Some(Builtin::SubsetEq) => self.subsets(sides[1], env, branch),
+            Some(_) => vec![(Sym::FALSE, branch)],
+            None => vec![(Sym::TRUE, branch)],
         };
         for (value, branch) in values {
             out.push(self.assign(branch, variable, value));
@@ -347,7 +401,9 @@ impl Encoder<'_> {
     fn tuple_items(&self, expr: ExprId, branch: &Branch) -> Option<Vec<ExprId>> {
         match &self.program[expr].expr {
             Expr::Tuple(items) => Some(items.to_vec()),
-            &Expr::Mapped(variable, replacement) if branch.values[variable.index()] == Sym::MAPPED => Some(vec![replacement]),
+            &Expr::Mapped(variable, replacement) if branch.values[variable.index()] == Sym::MAPPED => {
+                Some(vec![replacement])
+            }
             _ => None,
         }
     }
@@ -363,7 +419,9 @@ impl Encoder<'_> {
             return Bit::TRUE;
         }
         let next = self.frame(&branch.values);
-        !self.guarded(branch.guard, |this| this.in_frames(this.scope.current, next, |this| this.is_unchanged(expr, &env)))
+        !self.guarded(branch.guard, |this| {
+            this.in_frames(this.scope.current, next, |this| this.is_unchanged(expr, &env))
+        })
     }
 
     fn walk_composition(&mut self, before: ExprId, after: ExprId, env: &Env, branch: Branch, out: &mut Vec<Branch>) {

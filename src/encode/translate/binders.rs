@@ -82,7 +82,8 @@ impl Encoder<'_> {
     /// Whether `element` satisfies the condition of a comprehension that was not listed.
     pub fn passes_filter(&mut self, closure: Sym, (current, next): (Sym, Sym), element: Sym) -> Bit {
         let program = self.program;
-        let Some((Expr::Filter(binder, body), env)) = self.open(closure).map(|(expr, env)| (&program[expr].expr, env)) else {
+        let Some((Expr::Filter(binder, body), env)) = self.open(closure).map(|(expr, env)| (&program[expr].expr, env))
+        else {
             self.gap("this set cannot be described");
             return Bit::FALSE;
         };
@@ -112,10 +113,18 @@ impl Encoder<'_> {
         }
     }
 
-    pub(super) fn tabulate(&mut self, expr: ExprId, name: Option<LocalId>, binder: &Binder, body: ExprId, env: &Env) -> Sym {
+    pub(super) fn tabulate(
+        &mut self,
+        expr: ExprId,
+        name: Option<LocalId>,
+        binder: &Binder,
+        body: ExprId,
+        env: &Env,
+    ) -> Sym {
         let domain = self.binder_domain(binder, env);
         let one = self.syms.int(1);
-        let is_sequence = self.description(domain).is_some_and(|(former, ends)| former == Former::Range && ends[0] == one);
+        let is_sequence =
+            self.description(domain).is_some_and(|(former, ends)| former == Former::Range && ends[0] == one);
         let members = self.members_in_order(domain);
         let entries = members.iter().map(|&(key, present)| {
             let value = self.guarded(present, |this| this.function_at(expr, name, binder, body, env, key));
@@ -125,7 +134,15 @@ impl Encoder<'_> {
         self.function(entries, is_sequence)
     }
 
-    fn function_at(&mut self, expr: ExprId, name: Option<LocalId>, binder: &Binder, body: ExprId, env: &Env, key: Sym) -> Sym {
+    fn function_at(
+        &mut self,
+        expr: ExprId,
+        name: Option<LocalId>,
+        binder: &Binder,
+        body: ExprId,
+        env: &Env,
+        key: Sym,
+    ) -> Sym {
         let inner = self.bind(binder, key, env);
         match name {
             Some(name) => {

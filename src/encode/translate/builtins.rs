@@ -34,7 +34,8 @@ impl Encoder<'_> {
                 self.compact(&kept)
             }
             (Builtin::FoldSet | Builtin::FoldLeft, &[operator, base, over]) => {
-                let (operator, base, over) = (self.by_name(operator, env), self.value(base, env), self.value(over, env));
+                let (operator, base, over) =
+                    (self.by_name(operator, env), self.value(base, env), self.value(over, env));
                 let on_set = builtin == Builtin::FoldSet;
                 let items = if on_set { self.ascending(over).to_vec() } else { self.items(over) };
                 items.into_iter().fold(base, |so_far, (item, present)| {
@@ -47,7 +48,9 @@ impl Encoder<'_> {
                 let operands = self.values(arguments.iter().copied(), env);
                 let is_known = operands.iter().all(|&operand| self.syms.value(operand).is_some());
                 let by_rule = if is_known { None } else { self.by_rule(builtin, &operands) };
-                by_rule.unwrap_or_else(|| self.ask_evaluator(&operands, |evaluator, values| evaluator.apply_builtin(builtin, values)))
+                by_rule.unwrap_or_else(|| {
+                    self.ask_evaluator(&operands, |evaluator, values| evaluator.apply_builtin(builtin, values))
+                })
             }
         }
     }
@@ -99,7 +102,9 @@ impl Encoder<'_> {
             (Builtin::Domain, &[function]) => self.domain(function),
             (Builtin::Singleton, &[key, value]) => self.record(&[key], &[value]),
             (Builtin::Combine, &[left, right]) => self.combine(left, right),
-            (Builtin::Add | Builtin::Sub | Builtin::Mul | Builtin::Div | Builtin::Mod, &[a, b]) => self.arithmetic(builtin, a, b),
+            (Builtin::Add | Builtin::Sub | Builtin::Mul | Builtin::Div | Builtin::Mod, &[a, b]) => {
+                self.arithmetic(builtin, a, b)
+            }
             (Builtin::Neg, &[a]) => {
                 let zero = self.syms.int(0);
                 self.arithmetic(Builtin::Sub, zero, a)

@@ -41,7 +41,9 @@ impl<'a> Encoder<'a> {
                 let captures = self.program[*def].captures.iter().map(|&local| (local, env.get(local)));
                 Some((*def, Env(captures.collect()), arguments))
             }
-            Expr::CallLocal(local, arguments) => self.operator(env.get(*local)).map(|(def, env)| (def, env, &**arguments)),
+            Expr::CallLocal(local, arguments) => {
+                self.operator(env.get(*local)).map(|(def, env)| (def, env, &**arguments))
+            }
             _ => None,
         }
     }
@@ -108,7 +110,9 @@ impl<'a> Encoder<'a> {
     }
 
     pub(super) fn call(&mut self, call: ExprId, env: &Env) -> Sym {
-        let Some((def, captured, arguments)) = self.callee(call, env) else { return self.gap("this is not an operator") };
+        let Some((def, captured, arguments)) = self.callee(call, env) else {
+            return self.gap("this is not an operator");
+        };
         let (body, mut inner) = self.enter(def, captured, arguments, env);
         let (recursive, params) = (self.program[def].recursive, inner.0.len() - arguments.len()..inner.0.len());
         if !self.may_prime(def, &inner) {

@@ -21,14 +21,17 @@ impl Encoder<'_> {
     /// The elements of `domain`, each with the branch that chooses it.
     pub(super) fn elements(&mut self, domain: ExprId, env: &Env, branch: Branch) -> Vec<(Sym, Branch)> {
         if self.may_choose(&branch)
-            && let Some((element, inside)) = self.within(&branch, domain, env, |this| this.wide_choice(domain, env, &branch))
+            && let Some((element, inside)) =
+                self.within(&branch, domain, env, |this| this.wide_choice(domain, env, &branch))
         {
             return self.chosen(element, inside, branch);
         }
-        let members = self.within(&branch, domain, env, |this| {
-            let set = this.value(domain, env);
-            this.members_in_order(set)
-        });
+        let set = self.within(&branch, domain, env, |this| this.value(domain, env));
+        self.each_member(set, branch)
+    }
+
+    fn each_member(&mut self, set: Sym, branch: Branch) -> Vec<(Sym, Branch)> {
+        let members = self.guarded(branch.guard, |this| this.members_in_order(set));
         members.iter().filter_map(|&(element, present)| Some((element, self.restrict(&branch, present)?))).collect()
     }
 
@@ -38,12 +41,14 @@ impl Encoder<'_> {
         Vec::from_iter(self.restrict(&branch, inside).map(|branch| (element, branch)))
     }
 
-    pub(super) fn any_subset(&mut self, whole: ExprId, env: &Env, branch: Branch) -> Vec<(Sym, Branch)> {
-        let (subset, inside) = self.within(&branch, whole, env, |this| {
-            let whole = this.value(whole, env);
-            let subsets = this.lazy(Former::PowerSet, &[whole]);
-            this.any_element(subsets)
-        });
+    /// As [`Self::elements`], for `SUBSET whole`.
+    pub(super) fn subsets(&mut self, whole: ExprId, env: &Env, branch: Branch) -> Vec<(Sym, Branch)> {
+        let whole = self.within(&branch, whole, env, |this| this.value(whole, env));
+        let subsets = self.lazy(Former::PowerSet, &[whole]);
+        if !self.may_choose(&branch) {
+            return self.each_member(subsets, branch);
+        }
+        let (subset, inside) = self.guarded(branch.guard, |this| this.any_element(subsets));
         self.chosen(subset, inside, branch)
     }
 
@@ -70,7 +75,8 @@ impl Encoder<'_> {
         };
         let is_formed = self.cases(set).iter().any(|&(case, _)| self.description(case).is_some());
         let size = self.size(set);
-        let is_wide = size > few && (is_formed || branch.assigns_unprimed() || (set.is_known() && size > MANY_ELEMENTS));
+        let is_wide =
+            size > few && (is_formed || branch.assigns_unprimed() || (set.is_known() && size > MANY_ELEMENTS));
         is_wide.then(|| self.any_element(set))
     }
 
@@ -140,7 +146,8 @@ impl Encoder<'_> {
                 return self.any_function(keys.into_iter().map(|(key, present)| (key, present, operands[1])).collect());
             }
             Former::Fields(keys) => {
-                return self.any_function(keys.iter().zip(&*operands).map(|(&key, &set)| (key, Bit::TRUE, set)).collect());
+                return self
+                    .any_function(keys.iter().zip(&*operands).map(|(&key, &set)| (key, Bit::TRUE, set)).collect());
             }
             Former::Union => return self.any_element_of_either(operands[0], operands[1]),
             Former::Intersection | Former::Difference | Former::Filter => {
@@ -148,7 +155,9 @@ impl Encoder<'_> {
                 let passes = self.guarded(inside, |this| this.contains(set, element));
                 return (element, self.terms.and(inside, passes));
             }
-            Former::Strings | Former::Seq => return (self.gap("the elements of this set have no bound on their size"), Bit::FALSE),
+            Former::Strings | Former::Seq => {
+                return (self.gap("the elements of this set have no bound on their size"), Bit::FALSE);
+            }
         };
         (element, self.contains(set, element))
     }
@@ -196,7 +205,8 @@ impl Encoder<'_> {
     pub(super) fn collapse_if_many(&mut self, branches: &mut Vec<Branch>) {
         let Some(first) = branches.first() else { return };
         let many = if first.assigns_unprimed() { 1 } else { MANY_BRANCHES };
-        if branches.len() > many && self.may_choose(first) && branches.iter().all(|branch| branch.is_level_with(first)) {
+        if branches.len() > many && self.may_choose(first) && branches.iter().all(|branch| branch.is_level_with(first))
+        {
             *branches = Vec::from_iter(self.collapse(branches));
         }
     }
@@ -204,7 +214,8 @@ impl Encoder<'_> {
     /// One branch for several that are level with each other.
     pub fn collapse(&mut self, branches: &[Branch]) -> Option<Branch> {
         let selected = branches.iter().zip(self.selectors(branches.len()));
-        let selected = selected.filter_map(|(branch, selector)| Some((self.restrict(branch, selector)?, selector))).collect_vec();
+        let selected =
+            selected.filter_map(|(branch, selector)| Some((self.restrict(branch, selector)?, selector))).collect_vec();
         (!selected.is_empty()).then(|| Branch { has_inputs: true, ..self.join(&selected) })
     }
 
@@ -214,14 +225,20 @@ impl Encoder<'_> {
         predicates.iter().for_each(|&predicate| self.conjuncts(predicate, &Env::default(), &mut pending));
         let mut branches = vec![self.start(Mode::Invariant)];
         // A conjunct that reads a variable too early raises trouble, and is put off.
-        while let Some(variable) = branches.iter().find_map(|branch| branch.values.iter().position(|&value| value == Sym::UNASSIGNED)) {
+        while let Some(variable) =
+            branches.iter().find_map(|branch| branch.values.iter().position(|&value| value == Sym::UNASSIGNED))
+        {
             let unassigned = |branches: &[Branch]| {
-                branches.iter().map(|branch| branch.values.iter().filter(|&&value| value == Sym::UNASSIGNED).count()).max()
+                branches
+                    .iter()
+                    .map(|branch| branch.values.iter().filter(|&&value| value == Sym::UNASSIGNED).count())
+                    .max()
             };
             let advanced = pending.iter().find_map(|(conjunct, env)| {
                 let (mut next, gaps) = (Vec::new(), self.gaps.len());
-                let (_, trouble) =
-                    self.isolated(|this| branches.iter().for_each(|branch| this.walk(*conjunct, env, branch.clone(), &mut next)));
+                let (_, trouble) = self.isolated(|this| {
+                    branches.iter().for_each(|branch| this.walk(*conjunct, env, branch.clone(), &mut next))
+                });
                 self.gaps.truncate(gaps);
                 self.collapse_if_many(&mut next);
                 (trouble == Bit::FALSE && unassigned(&next) < unassigned(&branches)).then_some(next)

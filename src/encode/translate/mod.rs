@@ -157,9 +157,11 @@ impl Encoder<'_> {
             exhaustive: self.scope.exhaustive && calls::passes_action_on(&node.expr),
             ..self.scope
         };
-        let is_known = level == Level::Constant && !node.impure && captured.iter().all(|&sym| self.syms.value(sym).is_some());
+        let is_known =
+            level == Level::Constant && !node.impure && captured.iter().all(|&sym| self.syms.value(sym).is_some());
+        let explores = scope.exhaustive && !captured.is_empty() && matches!(node.expr, Expr::Or(_) | Expr::Exists(..));
         let compute = |this: &mut Self| {
-            this.at(expr, |this| match is_known && !(scope.exhaustive && matches!(node.expr, Expr::Or(_))) {
+            this.at(expr, |this| match is_known && !explores {
                 true => this.evaluate(expr, env),
                 false => this.in_scope(scope, |this| this.translate(expr, env)),
             })
@@ -189,7 +191,10 @@ impl Encoder<'_> {
 
     fn read(&mut self, variable: VarId) -> Sym {
         match self.slot(self.scope.current, variable) {
-            Sym::UNASSIGNED => self.gap(format!("`{}` is read before it has a value", self.program[variable].text)),
+            Sym::UNASSIGNED => {
+                self.early_reads += 1;
+                self.gap(format!("`{}` is read before it has a value", self.program[variable].text))
+            }
             value => value,
         }
     }
@@ -224,13 +229,13 @@ impl Encoder<'_> {
             Expr::Exists(binder, body) => self.quantify(binder, *body, env, true),
             Expr::Forall(binder, body) => self.quantify(binder, *body, env, false),
             &Expr::Unchanged(operand) => self.is_unchanged(operand, env),
-            &Expr::MayStutter { action, subscript } => {
-                let (steps, stutters) = (self.test(action, env), self.is_unchanged(subscript, env));
-                self.terms.or(steps, stutters)
-            }
-            &Expr::MustChange { action, subscript } => {
-                let (steps, stutters) = (self.test(action, env), self.is_unchanged(subscript, env));
-                self.terms.and(steps, !stutters)
+            form @ (&Expr::MayStutter { action, subscript } | &Expr::MustChange { action, subscript }) => {
+                let changes = !self.is_unchanged(subscript, env);
+                let steps = self.guarded(changes, |this| this.test(action, env));
+                match form {
+                    Expr::MayStutter { .. } => self.terms.implies(changes, steps),
+                    _ => self.terms.and(changes, steps),
+                }
             }
             Expr::Enabled { action, own } => self.enabled(*action, own, env),
             _ => return self.translate_value(expr, env),
@@ -308,7 +313,12 @@ impl Encoder<'_> {
     }
 
     /// Each arm that can be the first true one, with the condition under which it is.
-    fn live_arms(&mut self, arms: &[(ExprId, ExprId)], other: Option<ExprId>, env: &Env) -> SmallVec<[(ExprId, Bit); 2]> {
+    fn live_arms(
+        &mut self,
+        arms: &[(ExprId, ExprId)],
+        other: Option<ExprId>,
+        env: &Env,
+    ) -> SmallVec<[(ExprId, Bit); 2]> {
         let mut live = SmallVec::new();
         let mut reached = Bit::TRUE;
         for &(condition, arm) in arms {
