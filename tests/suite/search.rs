@@ -1,0 +1,231 @@
+//! Explicit search: every source of successors and any number of workers give one result.
+
+use crate::helper::{input, run_with};
+use std::time::Duration;
+use tla_smt::engine::explicit::Source;
+use tla_smt::engine::simulate;
+use tla_smt::outcome::{Answer, Ending, Engine, Extent, Question};
+use tla_smt::run::{Method, Options, Run, Verdict};
+
+fn options(source: Source, workers: usize) -> Options<'static> {
+    Options { method: Method::Explicit(source), workers, ..Options::default() }
+}
+
+/// The number of distinct states, and of levels.
+fn size(run: &Run) -> (u64, usize) {
+    run.outcome.statistics.as_ref().map(|statistics| (statistics.distinct_states, statistics.levels)).unwrap()
+}
+
+fn states(run: &Run) -> Vec<String> {
+    let text = |state: &[_]| state.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
+    run.trace().map_or(Vec::new(), |trace| trace.states.iter().map(|state| text(state)).collect())
+}
+
+/// Searches in every way, and returns the evaluator's run after checking that the others agree with it.
+fn search_with(body: &str, config: &str, keep_going: bool) -> Run {
+    let run = |source, workers| run_with(&input(body, config), &Options { keep_going, ..options(source, workers) });
+    let summary = |run: &Run| {
+        let findings = run.outcome.findings.iter();
+        let answers =
+            findings.map(|found| (found.question, found.verdict(), found.trace().map(|trace| trace.states.len())));
+        (answers.collect::<Vec<_>>(), size(run))
+    };
+    let expected = run(Source::Evaluator, 1);
+    for (source, workers) in [(Source::Evaluator, 3), (Source::Fastest, 2), (Source::Circuit, 1), (Source::Circuit, 3)]
+    {
+        let other = run(source, workers);
+        assert_eq!(summary(&other), summary(&expected), "{source:?} on {workers} workers");
+        if source != Source::Circuit {
+            assert_eq!(states(&other), states(&expected), "{source:?} on {workers} workers");
+        }
+    }
+    expected
+}
+
+fn search(body: &str, config: &str) -> Run {
+    search_with(body, config, false)
+}
+
+const GRID: &str = r"
+VARIABLES x, y
+Init == x = 0 /\ y = 0
+Right == x < 39 /\ x' = x + 1 /\ y' = y
+Up == y < 39 /\ y' = y + 1 /\ x' = x
+Never == x > 50 /\ UNCHANGED <<x, y>>
+Next == Right \/ Up \/ Never
+Spec == Init /\ [][Next]_<<x, y>>
+Far == x + y < 60
+NotHigh == y < 3
+NotWide == x < 3
+Small == x + y < 3
+Level == [][y' < 3]_y
+Divides == 6 \div (3 - x) > 0
+OnlyUp == x' = x
+";
+
+#[test]
+fn counts_states_and_levels() {
+    let run = search(GRID, "SPECIFICATION Spec CHECK_DEADLOCK FALSE");
+    assert_eq!((run.verdict(), size(&run)), (Verdict::Ok, (1600, 79)));
+    let fired = &run.outcome.statistics.as_ref().unwrap().fired;
+    let names: Vec<&str> = fired.iter().flatten().map(|&def| run.problem.program[def].name.text.as_str()).collect();
+    assert_eq!(names, ["Right", "Up"]);
+}
+
+#[test]
+fn a_deep_trace_is_shortest_and_the_same_for_any_number_of_workers() {
+    let run = search(GRID, "SPECIFICATION Spec INVARIANT Far");
+    assert_eq!((run.verdict(), states(&run).len()), (Verdict::Invariant, 61));
+    let run = search(GRID, "SPECIFICATION Spec");
+    assert_eq!((run.verdict(), states(&run).len()), (Verdict::Deadlock, 79));
+}
+
+#[test]
+fn ties_go_to_invariants_in_order_then_action_properties_then_errors() {
+    let failed = |config: &str| {
+        let run = search(GRID, &format!("SPECIFICATION Spec {config}"));
+        assert_eq!(states(&run).len(), 4);
+        run.decisive().unwrap().question
+    };
+    assert_eq!(failed("INVARIANTS NotHigh NotWide"), Question::Invariant(0));
+    assert_eq!(failed("INVARIANTS Divides NotHigh"), Question::Invariant(1));
+    assert_eq!(failed("PROPERTY Level INVARIANT NotWide"), Question::Invariant(0));
+    assert_eq!(failed("PROPERTY Level INVARIANT Divides"), Question::ActionProperty(0));
+    assert_eq!(failed("INVARIANT Divides"), Question::Evaluation);
+}
+
+#[test]
+fn cut_off_states_are_checked_but_not_counted() {
+    let run = search(GRID, "SPECIFICATION Spec CONSTRAINT Small");
+    assert_eq!((run.verdict(), size(&run)), (Verdict::Ok, (6, 3)));
+    let run = search(GRID, "SPECIFICATION Spec CONSTRAINT Small INVARIANT NotHigh");
+    assert_eq!(states(&run), ["0 0", "0 1", "0 2", "0 3"]);
+    let run = search(GRID, "SPECIFICATION Spec ACTION_CONSTRAINT OnlyUp INVARIANT NotWide");
+    assert_eq!((run.verdict(), size(&run)), (Verdict::Ok, (40, 40)));
+}
+
+#[test]
+fn continuing_decides_every_question() {
+    let run = search_with(GRID, "SPECIFICATION Spec INVARIANTS Far NotHigh PROPERTY Level", true);
+    let lengths: Vec<_> =
+        run.outcome.findings.iter().map(|found| found.trace().map(|trace| trace.states.len())).collect();
+    assert_eq!((lengths, size(&run)), (vec![Some(61), Some(4), Some(4), None, Some(79)], (1600, 79)));
+}
+
+#[test]
+fn nothing_holds_beyond_an_error() {
+    let run = search_with(GRID, "SPECIFICATION Spec INVARIANT Divides CHECK_DEADLOCK FALSE", true);
+    assert!(matches!(run.outcome.answer(Question::Invariant(0)), Some(Answer::Violated(_))));
+    let body = r"VARIABLE x  Init == x = 0  Next == x' = 6 \div (2 - x) - 1  Low == x < 9";
+    let run = search_with(body, "INIT Init NEXT Next INVARIANT Low", true);
+    assert_eq!(run.verdict(), Verdict::EvalError);
+    assert!(matches!(run.outcome.answer(Question::Invariant(0)), Some(Answer::Unknown(_))));
+}
+
+const COUNTERS: &str = r"
+CONSTANT P
+VARIABLES count, last
+Init == count = [p \in P |-> 0] /\ last \in P
+Next == \E p \in P : count' = [count EXCEPT ![p] = (@ + 1) % 5] /\ last' = p
+Same == Permutations(P)
+Counts == count
+NotFull == \E p \in P : count[p] < 4
+";
+
+#[test]
+fn symmetry_and_view_merge_states() {
+    let count =
+        |config: &str| size(&search(COUNTERS, &format!("CONSTANT P = {{a, b, c, d}} INIT Init NEXT Next {config}"))).0;
+    assert_eq!(count(""), 625 * 4);
+    assert_eq!(count("VIEW Counts"), 625);
+    // The last one's count, and a bag of the three others.
+    assert_eq!(count("SYMMETRY Same"), 5 * 35);
+    assert_eq!(count("SYMMETRY Same VIEW Counts"), 70);
+}
+
+#[test]
+fn a_trace_under_symmetry_is_a_real_behaviour() {
+    let run = search(COUNTERS, "CONSTANT P = {a, b, c} INIT Init NEXT Next SYMMETRY Same INVARIANT NotFull");
+    let (trace, next) = (run.trace().unwrap(), run.problem.behavior.as_ref().unwrap().next);
+    let evaluator = tla_smt::eval::Evaluator::new(&run.problem.program);
+    assert_eq!(trace.states.len(), 13);
+    assert!(trace.states.windows(2).all(|step| evaluator.holds(next, &step[0], &step[1]).unwrap()));
+}
+
+const ENDLESS: &str = r"VARIABLES x, y  Init == x = 0 /\ y = 0  Next == \E d \in 0..9 : x' = x + 1 /\ y' = 10 * y + d";
+
+#[test]
+fn limits_end_in_unknown_with_what_was_covered() {
+    let limits = [(Some(1 << 20), None, "memory limit"), (None, Some(Duration::from_millis(100)), "time limit")];
+    for (max_memory, timeout, reason) in limits {
+        let run = run_with(
+            &input(ENDLESS, "INIT Init NEXT Next"),
+            &Options { max_memory, timeout, ..options(Source::Fastest, 2) },
+        );
+        let Answer::Unknown(why) = &run.decisive().unwrap().answer else { panic!("decided an endless spec") };
+        assert!(why.reason.contains(reason), "{}", why.reason);
+        assert_eq!(why.clean_depth.is_some(), size(&run).0 > 1);
+    }
+}
+
+#[test]
+fn shapes_widen_while_the_circuit_runs() {
+    // Random sampling does not find the way to the later phases, whose values are of new kinds.
+    let body = r#"
+        VARIABLES n, box
+        Init == n = 0 /\ box = {}
+        Next == \/ n < 3000 /\ n' = n + 1 /\ box' = IF n % 700 = 699 THEN box \cup {[at |-> n]} ELSE box
+                \/ n' = 0 /\ box' = {}"#;
+    let run = run_with(&input(body, "INIT Init NEXT Next"), &options(Source::Circuit, 2));
+    assert_eq!((run.verdict(), size(&run)), (Verdict::Ok, (3001, 3001)));
+    assert_eq!(run.decisive().unwrap().engine, Engine::Circuit);
+}
+
+const MUTEX: &str = r#"
+VARIABLE pc
+Init == pc = <<"idle", "idle">>
+Go(p, from, to) == pc[p] = from /\ pc' = [pc EXCEPT ![p] = to]
+Enter(p) == pc[3 - p] # "in" /\ Go(p, "wait", "in")
+Other(p) == Go(p, "idle", "wait") \/ Go(p, "in", "idle")
+Unfair == Init /\ [][\E p \in 1..2 : Enter(p) \/ Other(p)]_pc
+Weak == Unfair /\ \A p \in 1..2 : WF_pc(Other(p)) /\ WF_pc(Enter(p))
+Strong == Unfair /\ \A p \in 1..2 : WF_pc(Other(p)) /\ SF_pc(Enter(p))
+Impossible == Strong /\ <>[](pc[1] = "idle")
+Served == pc[1] = "wait" ~> pc[1] = "in"
+Fair == SF_pc(Enter(1))
+"#;
+
+#[test]
+fn fairness_decides_liveness() {
+    let run = search(MUTEX, "SPECIFICATION Unfair PROPERTY Served");
+    assert_eq!((states(&run).len(), run.trace().unwrap().ending), (2, Ending::Stutter));
+    for property in ["Served", "Fair"] {
+        let run = search(MUTEX, &format!("SPECIFICATION Weak PROPERTY {property}"));
+        let expected =
+            ["idle\", \"idle", "wait\", \"idle", "wait\", \"wait", "wait\", \"in"].map(|pc| format!("<<\"{pc}\">>"));
+        assert_eq!((states(&run), run.trace().unwrap().ending), (expected.to_vec(), Ending::Loop(1)));
+        let run = search(MUTEX, &format!("SPECIFICATION Strong PROPERTY {property}"));
+        assert_eq!((run.verdict(), run.outcome.statistics.unwrap().no_fair_behavior), (Verdict::Ok, false));
+    }
+}
+
+#[test]
+fn a_pass_without_any_fair_behaviour_is_marked() {
+    let run = search(MUTEX, "SPECIFICATION Impossible PROPERTY Served");
+    assert_eq!((run.verdict(), run.outcome.statistics.unwrap().no_fair_behavior), (Verdict::Ok, true));
+}
+
+fn simulation(config: &str, seed: u64, workers: usize) -> Run {
+    let method = Method::Simulate(simulate::Options { seed, behaviors: 50, depth: 70, workers });
+    run_with(&input(GRID, config), &Options { method, ..Options::default() })
+}
+
+#[test]
+fn simulation_depends_on_the_seed_alone() {
+    let trace = |seed, workers| states(&simulation("SPECIFICATION Spec INVARIANT Far", seed, workers));
+    assert_eq!(trace(1, 1).len(), 61);
+    assert_eq!(trace(1, 1), trace(1, 3));
+    assert_ne!(trace(1, 1), trace(2, 1));
+    let clean = simulation("SPECIFICATION Spec", 1, 2);
+    assert!(matches!(clean.decisive().unwrap().answer, Answer::Holds(Extent::Sampled(50))));
+}
