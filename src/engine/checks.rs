@@ -2,7 +2,7 @@
 
 use crate::eval::{EvalError, EvalResult, Evaluator};
 use crate::outcome::{Answer, Question, Trace, Undecided};
-use crate::problem::{Formula, Problem};
+use crate::problem::Problem;
 use crate::value::Value;
 
 #[derive(Clone, Debug)]
@@ -60,14 +60,16 @@ pub struct Checker<'p> {
 
 impl Checker<'_> {
     pub fn check_state(&self, state: &[Value], is_initial: bool, faults: &mut Vec<Fault>) {
-        self.check(&self.problem.invariants, Question::Invariant, state, &[], faults);
+        (0..self.problem.invariants.len()).for_each(|index| self.ask(Question::Invariant(index), state, &[], faults));
         if is_initial {
-            self.check(&self.problem.initial_properties, Question::InitialProperty, state, &[], faults);
+            (0..self.problem.initial_properties.len())
+                .for_each(|index| self.ask(Question::InitialProperty(index), state, &[], faults));
         }
     }
 
     pub fn check_step(&self, state: &[Value], next: &[Value], faults: &mut Vec<Fault>) {
-        self.check(&self.problem.action_properties, Question::ActionProperty, state, next, faults);
+        (0..self.problem.action_properties.len())
+            .for_each(|index| self.ask(Question::ActionProperty(index), state, next, faults));
     }
 
     pub fn allows_state(&self, state: &[Value], faults: &mut Vec<Fault>) -> bool {
@@ -78,20 +80,18 @@ impl Checker<'_> {
         self.problem.action_constraints.iter().all(|each| truth(self.evaluator.holds(each.expr, state, next), faults))
     }
 
-    fn check(
-        &self,
-        formulas: &[Formula],
-        question: fn(usize) -> Question,
-        state: &[Value],
-        next: &[Value],
-        faults: &mut Vec<Fault>,
-    ) {
-        for (index, formula) in formulas.iter().enumerate() {
-            match self.evaluator.holds(formula.expr, state, next) {
-                Ok(true) => {}
-                Ok(false) => faults.push(Fault::Violation(question(index))),
-                Err(error) => faults.push(Fault::Error(error)),
-            }
+    /// Checks one invariant, initial property or action property.
+    pub fn ask(&self, question: Question, state: &[Value], next: &[Value], faults: &mut Vec<Fault>) {
+        let formula = match question {
+            Question::Invariant(index) => &self.problem.invariants[index],
+            Question::InitialProperty(index) => &self.problem.initial_properties[index],
+            Question::ActionProperty(index) => &self.problem.action_properties[index],
+            _ => return,
+        };
+        match self.evaluator.holds(formula.expr, state, next) {
+            Ok(true) => {}
+            Ok(false) => faults.push(Fault::Violation(question)),
+            Err(error) => faults.push(Fault::Error(error)),
         }
     }
 }

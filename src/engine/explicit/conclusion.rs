@@ -3,8 +3,8 @@
 use super::Setting;
 use super::harvest::Failure;
 use super::identity::Identity;
-use super::identity::fingerprint;
 use super::ledger::Ledger;
+use crate::encode::fingerprint;
 use crate::engine::checks::safety_questions;
 use crate::engine::liveness::{GaveUp, Graph};
 use crate::eval::{Choices, Evaluator};

@@ -1,14 +1,14 @@
 //! The evaluator as a source of successors. It alone reports failures: the circuit refers every doubt to it.
 
 use super::frontier::{Parent, Stored};
-use super::harvest::{Arrival, CandidateIndex, Failure, Fate, Harvest, NATURAL_PREFIX};
+use super::harvest::{Arrival, Candidate, CandidateIndex, Failure, Fate, Harvest, NATURAL_PREFIX};
 use super::identity::Identity;
-use super::identity::{fingerprint, fingerprint_change};
 use super::seen::Snapshot;
 use super::{Setting, Source};
+use crate::encode::{fingerprint, fingerprint_change};
 use crate::engine::checks::{Checker, Fault, truth};
 use crate::engine::liveness::{Atom, Bits};
-use crate::eval::Choices;
+use crate::eval::{Choices, ErrorKind, EvalError};
 use crate::outcome::Question;
 use crate::value::{State, Value};
 use std::cell::RefCell;
@@ -26,6 +26,12 @@ pub struct Work {
 }
 
 impl Work {
+    /// The circuit found a failure that the evaluator does not, so its word is good for nothing.
+    pub fn blame_circuit(&mut self, parent: u32) {
+        let message = "the circuit and the evaluator disagree, which is a bug in tla-smt; use `--engine evaluator`";
+        self.blame(&mut vec![Fault::Error(EvalError::new(ErrorKind::Unsupported, message))], parent, None);
+    }
+
     fn blame(&mut self, faults: &mut Vec<Fault>, parent: u32, beyond: Option<(u64, &[Value])>) {
         let harvest = &mut self.harvest;
         for fault in faults.drain(..) {
@@ -90,6 +96,15 @@ impl<'p> Evaluated<'p> {
             self.add_successors(work, place, &state, parent.print, &mut faults);
         }
         work.blame(&mut faults, place, None);
+        work.specimens.iter_mut().for_each(|specimens| specimens.push(state.clone().into_owned()));
+    }
+
+    /// Only checks the state, and only against these invariants and initial properties.
+    pub fn answer(&self, work: &mut Work, place: u32, parent: Parent, questions: &[Question]) {
+        let (state, mut faults) = (parent.values(), Vec::new());
+        self.checker.evaluator.set_level(work.harvest.level);
+        questions.iter().for_each(|&question| self.checker.ask(question, &state, &[], &mut faults));
+        work.blame(&mut faults, place, None);
     }
 
     fn add_successors(&self, work: &mut Work, place: u32, state: &State, print: u64, faults: &mut Vec<Fault>) {
@@ -144,6 +159,14 @@ impl<'p> Evaluated<'p> {
         self.checker.evaluator.set_level(work.harvest.level + 1);
         let candidate = self.admit(work, child, is_allowed, faults);
         self.checker.evaluator.set_level(work.harvest.level);
+        if let Some(specimens) = &mut work.specimens {
+            // A state that is known under its own fingerprint has been shown, or will be when it is expanded.
+            let is_known = |known: &Candidate| known.arrival != child.arrival || matches!(known.fate, Fate::Seen(_));
+            let known = candidate.map(|index| &work.harvest.candidates[index as usize]);
+            if self.setting.is_reduced() || !known.is_some_and(is_known) {
+                specimens.push(child.values.into());
+            }
+        }
         if candidate.is_some() && !self.setting.goals.atoms.is_empty() {
             let letter = self.letter(in_state.clone(), state, Some(child.values), faults);
             work.harvest.add_step(child.arrival.parent, candidate, letter);
@@ -156,9 +179,6 @@ impl<'p> Evaluated<'p> {
         let is_initial = work.harvest.level == 0;
         // A state that shares its view with a known one may still be outside the constraints.
         let has_view = self.setting.problem.view.is_some();
-        if let Some(specimens) = &mut work.specimens {
-            specimens.push(child.values.into());
-        }
         if !is_allowed || (has_view && !self.checker.allows_state(child.values, faults)) {
             self.checker.check_state(child.values, is_initial, faults);
             return None;

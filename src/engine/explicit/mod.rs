@@ -4,6 +4,7 @@
 //! or the circuit, and the harvests are entered into the `ledger` in order (`schedule`). A state is checked when it is
 //! expanded, and the search ends with the level of the shortest failure, so that ties are broken by question.
 
+mod circuit;
 mod conclusion;
 mod evaluated;
 mod frontier;
@@ -11,6 +12,7 @@ mod harvest;
 mod identity;
 mod ledger;
 mod memory;
+mod planner;
 mod schedule;
 mod seen;
 mod worker;
@@ -18,11 +20,13 @@ mod worker;
 use super::Control;
 use super::checks::safety_questions;
 use super::liveness::Goals;
+use crate::encode::Declined;
 use crate::outcome::{Answer, Engine, Finding, Outcome, Question, Undecided};
 use crate::problem::{Behavior, Problem};
 use crate::value::State;
 use conclusion::Conclusion;
 use ledger::Ledger;
+use planner::Planner;
 use schedule::Schedule;
 use worker::Worker;
 
@@ -69,6 +73,13 @@ struct Setting<'a> {
     control: Control,
 }
 
+impl Setting<'_> {
+    /// Whether different states can count as one.
+    fn is_reduced(&self) -> bool {
+        self.problem.view.is_some() || !self.problem.symmetry.is_empty()
+    }
+}
+
 /// Decides invariants, initial and action properties, evaluation, deadlock and liveness by exhaustive search.
 pub fn check(problem: &Problem, options: &Options, control: &Control) -> Outcome {
     let Some(behavior) = &problem.behavior else { return Outcome::default() };
@@ -77,22 +88,33 @@ pub fn check(problem: &Problem, options: &Options, control: &Control) -> Outcome
     let setting = Setting { problem, behavior, options, goals, workers, control: control.child() };
     let schedule = match Ledger::new(!problem.liveness.is_empty(), options) {
         Ok(ledger) => Schedule::new(&setting, ledger),
-        Err(error) => return undecided(problem, Undecided { reason: error.to_string(), ..Undecided::default() }),
+        Err(error) => {
+            return undecided(
+                problem,
+                Engine::Evaluator,
+                Undecided { reason: error.to_string(), ..Undecided::default() },
+            );
+        }
     };
+    let planner = Planner::new(&setting);
     super::on_threads(workers, &|index| {
-        let mut worker = Worker::new(&setting, &schedule);
+        let mut worker = Worker::new(&setting, &schedule, &planner);
         if index == 0 {
             worker.seed();
         }
         worker.run();
     });
-    let (ledger, is_complete) = schedule.into_ledger();
-    Conclusion { setting: &setting, ledger: &ledger, is_complete, stop: &|| control.is_stopped() }
-        .outcome(Engine::Evaluator)
+    let ((ledger, is_complete), summary) = (schedule.into_ledger(), planner.summary());
+    let engine = if summary.did_most { Engine::Circuit } else { Engine::Evaluator };
+    match summary.declined {
+        Some(Declined { reason, span }) => undecided(problem, engine, Undecided { reason, span, clean_depth: None }),
+        None => Conclusion { setting: &setting, ledger: &ledger, is_complete, stop: &|| control.is_stopped() }
+            .outcome(engine),
+    }
 }
 
-fn undecided(problem: &Problem, why: Undecided) -> Outcome {
+fn undecided(problem: &Problem, engine: Engine, why: Undecided) -> Outcome {
     let questions = safety_questions(problem).into_iter().chain((0..problem.liveness.len()).map(Question::Liveness));
-    let finding = |question| Finding { question, engine: Engine::Evaluator, answer: Answer::Unknown(why.clone()) };
+    let finding = |question| Finding { question, engine, answer: Answer::Unknown(why.clone()) };
     Outcome { findings: questions.map(finding).collect(), ..Outcome::default() }
 }

@@ -28,6 +28,8 @@ pub struct Assignment {
     pub job: Job,
     pub seen: Snapshot,
     pub is_last_level: bool,
+    /// The questions that are not asked, or that have failed in a way that this job cannot better.
+    pub answered: Vec<Question>,
 }
 
 struct Queue {
@@ -40,6 +42,8 @@ struct Queue {
     is_seeded: bool,
     /// The length of the shortest failure, which no later level can beat, and its question.
     horizon: Option<(usize, Question)>,
+    /// The questions that have failed, each with the first level whose jobs cannot find a shorter trace.
+    failed: Vec<(Question, usize)>,
     next_liveness: usize,
 }
 
@@ -62,6 +66,7 @@ impl<'a> Schedule<'a> {
             is_entering: false,
             is_seeded: false,
             horizon: None,
+            failed: Vec::new(),
             next_liveness: FIRST_EARLY_LIVENESS,
         };
         let (queue, ledger) = (Mutex::new(queue), Mutex::new(ledger));
@@ -104,8 +109,8 @@ impl<'a> Schedule<'a> {
         let (ready, busy) = (queue.frontier.len(), queue.issued - queue.entered);
         let level = queue.frontier.level().filter(|&level| queue.horizon.is_none_or(|(last, _)| level <= last));
         let is_worth_taking = busy == 0 || (ready >= *size.start() && busy < JOBS_AHEAD * self.setting.workers);
-        if !queue.is_seeded || level.is_none() || !is_worth_taking {
-            if queue.is_seeded && busy == 0 {
+        if !queue.is_seeded || level.is_none() || !is_worth_taking || *size.end() == 0 {
+            if queue.is_seeded && busy == 0 && level.is_none() {
                 drop(queue);
                 self.end();
             } else if !self.is_over() {
@@ -121,7 +126,9 @@ impl<'a> Schedule<'a> {
         // Nothing that a step can fail comes before these questions.
         let is_last_level =
             queue.horizon.is_some_and(|(last, question)| job.level == last && question < Question::Evaluation);
-        Some(Assignment { ticket: queue.issued - 1, job, seen: queue.seen.clone(), is_last_level })
+        let failed = queue.failed.iter().filter(|(_, level)| job.level >= *level).map(|(question, _)| *question);
+        let answered = failed.chain((!self.setting.problem.check_deadlock).then_some(Question::Deadlock)).collect();
+        Some(Assignment { ticket: queue.issued - 1, job, seen: queue.seen.clone(), is_last_level, answered })
     }
 
     pub fn deliver(&self, ticket: usize, harvest: Harvest) {
@@ -154,6 +161,9 @@ impl<'a> Schedule<'a> {
         control.progress.distinct_states.store(ledger.state_count().into(), Ordering::Relaxed);
         control.progress.reach_depth(levels.saturating_sub(1));
 
+        queue.failed = Vec::from_iter(ledger.failures.iter().map(|(&question, failure)| {
+            (question, failure.length - usize::from(matches!(question, Question::ActionProperty(_))))
+        }));
         let failure = ledger.first_failure().filter(|_| !options.keep_going).into_iter().chain(&ledger.obstacle);
         let bound = options.max_depth.map(|_| (ledger.last_level, Question::Deadlock));
         queue.horizon = failure.map(|failure| (failure.length, failure.fault.question())).chain(bound).min();

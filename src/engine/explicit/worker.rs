@@ -1,34 +1,49 @@
 //! The loop of one worker.
 
 use super::Setting;
+use super::circuit::{Circuit, LANES, Runner};
 use super::evaluated::{Evaluated, Work};
-use super::harvest::{CandidateIndex, Harvest};
+use super::frontier::Parent;
+use super::harvest::{CandidateIndex, Harvest, NATURAL_PREFIX};
+use super::planner::{Advice, Cost, Planner, Report};
 use super::schedule::{Assignment, Schedule};
+use crate::outcome::Question;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 /// The initial states are entered in runs of this many.
 const SEED_RUN: u64 = 1024;
+/// How many of each run are shown to the encoder.
+const SEED_SPECIMENS: usize = 16;
 /// The least work that is worth waking another worker for. A job takes up to ten times as long.
 const GRAIN: Duration = Duration::from_micros(100);
 
 pub struct Worker<'a> {
     schedule: &'a Schedule<'a>,
+    planner: &'a Planner<'a>,
     evaluated: Evaluated<'a>,
+    runner: Runner,
     index: CandidateIndex,
     /// How many states the evaluator last expanded in `GRAIN`.
     grain: usize,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(setting: &'a Setting<'a>, schedule: &'a Schedule<'a>) -> Self {
-        Worker { schedule, evaluated: Evaluated::new(setting), index: CandidateIndex::default(), grain: 1 }
+    pub fn new(setting: &'a Setting<'a>, schedule: &'a Schedule<'a>, planner: &'a Planner<'a>) -> Self {
+        let (runner, index) = Default::default();
+        Worker { schedule, planner, evaluated: Evaluated::new(setting), runner, index, grain: 1 }
     }
 
     pub fn seed(&mut self) {
         let (harvest, index) = Default::default();
         let mut work = Work { harvest, index, seen: self.schedule.snapshot(), is_last_level: false, specimens: None };
-        let hand_over = |work: &mut Work, is_last| {
+        let mut start = Instant::now();
+        let mut hand_over = |work: &mut Work, is_last| {
+            let states = &work.harvest.store.values;
+            let spread = states.iter().step_by(states.len() / SEED_SPECIMENS + 1).cloned();
+            let specimens = self.planner.advice().wants_specimens.then(|| spread.collect());
+            self.planner.report(Report { seeding: start.elapsed(), specimens, ..Report::default() });
+            start = Instant::now();
             work.harvest.finish();
             self.schedule.seed(std::mem::take(&mut work.harvest), is_last);
             work.index.reset(0);
@@ -45,27 +60,75 @@ impl<'a> Worker<'a> {
 
     pub fn run(&mut self) {
         while !self.schedule.is_over() {
-            if let Some(assignment) = self.schedule.take(self.grain..=10 * self.grain) {
+            self.planner.encode_if_due(&|| self.schedule.is_over());
+            let advice = self.planner.advice();
+            let size = match advice.circuit {
+                Some(_) => LANES..=LANES,
+                None if self.planner.is_forced() => 0..=0,
+                None => self.grain..=LANES.min(10 * self.grain),
+            };
+            if let Some(assignment) = self.schedule.take(size) {
                 let ticket = assignment.ticket;
-                let harvest = self.expand(assignment);
+                let harvest = self.expand(assignment, advice);
                 self.schedule.deliver(ticket, harvest);
             }
         }
     }
 
-    fn expand(&mut self, Assignment { job, seen, is_last_level, .. }: Assignment) -> Harvest {
+    fn expand(&mut self, assignment: Assignment, advice: Advice) -> Harvest {
+        let Assignment { job, seen, is_last_level, answered, .. } = assignment;
         let parents = job.parents();
-        let harvest = Harvest { first: job.first, parent_count: parents.len(), level: job.level, ..Harvest::default() };
-        let mut work = Work { harvest, index: std::mem::take(&mut self.index), seen, is_last_level, specimens: None };
-        work.index.reset(2 * parents.len());
-        let start = Instant::now();
-        for (place, &parent) in (0..).zip(&parents).take_while(|_| !self.schedule.is_over()) {
-            self.evaluated.expand(&mut work, place, parent);
-        }
-        self.grain = ((GRAIN.div_duration_f64(start.elapsed()) * parents.len() as f64) as usize).clamp(1, 512);
+        let is_due = self.planner.is_forced() || (job.first >= NATURAL_PREFIX && parents.len() > advice.break_even);
+        let wants_specimens = advice.wants_specimens && (is_due || advice.circuit.is_none());
+        let mut work = Work {
+            harvest: Harvest { first: job.first, parent_count: parents.len(), level: job.level, ..Harvest::default() },
+            index: std::mem::take(&mut self.index),
+            seen,
+            is_last_level,
+            specimens: wants_specimens.then(Vec::new),
+        };
+        let report = match advice.circuit.filter(|_| is_due) {
+            Some(circuit) => self.run_circuit(&circuit, &mut work, &parents, &answered),
+            None => self.evaluate(&mut work, &parents),
+        };
+        self.planner.report(Report { specimens: work.specimens, ..report });
         work.harvest.finish();
         self.index = work.index;
         work.harvest
+    }
+
+    fn evaluate(&mut self, work: &mut Work, parents: &[Parent]) -> Report {
+        let start = Instant::now();
+        work.index.reset(2 * parents.len());
+        for (place, &parent) in (0..).zip(parents).take_while(|_| !self.schedule.is_over()) {
+            self.evaluated.expand(work, place, parent);
+        }
+        let evaluated = Cost { time: start.elapsed(), count: parents.len() };
+        self.grain = ((GRAIN.div_duration_f64(evaluated.time) * parents.len() as f64) as usize).clamp(1, LANES);
+        Report { evaluated, ..Report::default() }
+    }
+
+    fn run_circuit(&mut self, circuit: &Circuit, work: &mut Work, parents: &[Parent], answered: &[Question]) -> Report {
+        let start = Instant::now();
+        let referrals = self.runner.expand(circuit, work, parents, answered);
+        let mut report = Report { batch: Cost { time: start.elapsed(), count: 1 }, ..Report::default() };
+        for referral in referrals.iter().take_while(|_| !self.schedule.is_over()) {
+            let (parent, failures) = (parents[referral.place as usize], work.harvest.failures.len());
+            if referral.is_whole {
+                self.evaluated.expand(work, referral.place, parent);
+                report.evaluated.count += 1;
+            } else {
+                self.evaluated.answer(work, referral.place, parent, &referral.questions);
+            }
+            match (work.harvest.failures.len() > failures, referral.must_fail) {
+                (true, _) => {}
+                (false, true) => work.blame_circuit(referral.place),
+                (false, false) => report.referred += 1,
+            }
+        }
+        report.evaluated.time = start.elapsed() - report.batch.time;
+        report.vouched = parents.len() - report.referred;
+        report
     }
 }
 

@@ -1,0 +1,176 @@
+//! The encoder's circuit as a source of successors, evaluated for 512 states at a time (bit-slicing: Biham, 1997).
+//!
+//! It only ever vouches for a state: nothing fails here, and these are the successors. A state that does not fit, may
+//! fail a check or may have no value somewhere is referred to the evaluator, so the circuit can be made from guesses.
+
+mod firing;
+mod images;
+mod plane;
+mod program;
+mod runner;
+
+pub use plane::LANES;
+pub use runner::Runner;
+
+use super::Setting;
+use super::frontier::RowFormat;
+use crate::encode::{self, Bit, Declined, Layout, Leaf, Packed, Predicate, Request, Shapes, System, Target, Terms};
+use crate::engine::liveness::Atom;
+use crate::model::{DefId, ExprId};
+use crate::problem::Formula;
+use crate::value::State;
+use images::ImageKeys;
+use itertools::Itertools;
+use program::Program;
+use std::sync::Arc;
+
+impl RowFormat for Layout {
+    fn width(&self) -> usize {
+        self.bit_count().div_ceil(64).max(1)
+    }
+
+    fn unpack(&self, row: &[u64]) -> State {
+        Layout::unpack(self, &Packed { words: row.to_vec(), ints: Vec::new() })
+    }
+}
+
+struct Action {
+    /// The slots that it may change. The outputs of its section are their new values, then their old ones.
+    slots: Vec<u32>,
+    def: Option<DefId>,
+}
+
+/// A list of outputs named `checks` holds, for each formula, where it is false and then where it is in trouble.
+pub struct Circuit {
+    layout: Arc<Layout>,
+    /// Over the parents. Sections: `[doubt, state atoms.., guards..]`, the checks of the invariants, those of the
+    /// initial properties, and one for each action.
+    expansion: Program,
+    actions: Vec<Action>,
+    /// Over the edges: `[doubt, allowed, step atoms..]`, then the checks of the action properties.
+    steps: Option<Program>,
+    /// Over successors: `[doubt, allowed, view..]`, then the checks of the invariants.
+    arrivals: Option<Program>,
+    /// The numbers of the state atoms, and of the step atoms.
+    atoms: [Vec<usize>; 2],
+    /// What flipping each bit does to a fingerprint.
+    keys: Vec<u64>,
+    /// Present under SYMMETRY or VIEW.
+    images: Option<ImageKeys>,
+    has_view: bool,
+    pub gaps: Vec<Declined>,
+}
+
+const INVARIANTS: usize = 1;
+const INITIAL_PROPERTIES: usize = 2;
+const FIRST_ACTION: usize = 3;
+
+impl Circuit {
+    pub fn new(
+        setting: &Setting,
+        shapes: &Shapes,
+        gate_budget: usize,
+        stop: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Circuit, Declined> {
+        let Setting { problem, goals, .. } = setting;
+        let exprs = |formulas: &[Formula]| formulas.iter().map(|formula| formula.expr).collect_vec();
+        let (of_states, of_steps): (Vec<(usize, ExprId)>, Vec<(usize, ExprId)>) =
+            goals.atoms.iter().enumerate().partition_map(|(number, atom)| match *atom {
+                Atom::State(expr) => itertools::Either::Left((number, expr)),
+                Atom::Step(expr) => itertools::Either::Right((number, expr)),
+            });
+        let ((state_numbers, state_atoms), (step_numbers, step_atoms)) =
+            (of_states.into_iter().unzip(), of_steps.into_iter().unzip());
+        let state_lists =
+            [exprs(&problem.invariants), exprs(&problem.initial_properties), exprs(&problem.constraints), state_atoms];
+        let step_lists = [exprs(&problem.action_properties), exprs(&problem.action_constraints), step_atoms];
+        let (state_predicates, step_predicates) = (&state_lists.concat(), &step_lists.concat());
+        let request = Request {
+            target: Target::Circuit,
+            state_predicates,
+            step_predicates,
+            view: problem.view,
+            gate_budget,
+            stop,
+        };
+        let mut system = encode::encode(problem, shapes, &request)?;
+        let [invariants, initial_properties, constraints, state_atoms] = split(&system.state_predicates, &state_lists);
+        let [action_properties, action_constraints, step_atoms] = split(&system.step_predicates, &step_lists);
+
+        let width = system.layout.width();
+        let (expansion, actions) = expansion(&mut system, &state_atoms, [&invariants, &initial_properties]);
+        let System { mut terms, layout, view, gaps, .. } = system;
+        let steps = step_lists.iter().any(|list| !list.is_empty()).then(|| {
+            let mut first = filter(&mut terms, &action_constraints, step_atoms.iter().map(|atom| atom.trouble));
+            first.extend(step_atoms.iter().map(|atom| atom.holds));
+            let sections = [first, checks(&mut terms, &action_properties)];
+            Program::compile(&terms, width, &sections)
+        });
+        let arrivals = (view.is_some() || !constraints.is_empty() || !action_constraints.is_empty()).then(|| {
+            let mut first = filter(&mut terms, &constraints, view.iter().map(|view| view.trouble));
+            first.extend(view.iter().flat_map(|view| &view.facts).map(|(_, bit)| *bit));
+            let sections = [first, checks(&mut terms, &invariants)];
+            Program::compile(&terms, width, &sections)
+        });
+        Ok(Circuit {
+            expansion,
+            actions,
+            steps,
+            arrivals,
+            atoms: [state_numbers, step_numbers],
+            keys: layout.keys_under(None).1,
+            images: ImageKeys::new(&layout, view.as_ref(), &problem.symmetry),
+            has_view: view.is_some(),
+            layout: Arc::new(layout),
+            gaps,
+        })
+    }
+
+    fn programs(&self) -> impl Iterator<Item = &Program> {
+        [&self.expansion].into_iter().chain(&self.steps).chain(&self.arrivals)
+    }
+
+    pub fn instruction_count(&self) -> usize {
+        self.programs().map(Program::len).sum()
+    }
+}
+
+fn split<const N: usize>(predicates: &[Predicate], lists: &[Vec<ExprId>; N]) -> [Vec<Predicate>; N] {
+    let mut rest = predicates.iter().copied();
+    lists.each_ref().map(|list| rest.by_ref().take(list.len()).collect())
+}
+
+fn checks(terms: &mut Terms, predicates: &[Predicate]) -> Vec<Bit> {
+    predicates
+        .iter()
+        .flat_map(|predicate| [terms.and(!predicate.holds, !predicate.trouble), predicate.trouble])
+        .collect()
+}
+
+/// `[doubt, allowed]`. A constraint is only evaluated if those before it hold.
+fn filter(terms: &mut Terms, constraints: &[Predicate], other_doubts: impl Iterator<Item = Bit>) -> Vec<Bit> {
+    let (mut doubt, mut allowed) = (terms.any(other_doubts), Bit::TRUE);
+    for constraint in constraints {
+        let trouble = terms.and(allowed, constraint.trouble);
+        doubt = terms.or(doubt, trouble);
+        allowed = terms.and(allowed, constraint.holds);
+    }
+    vec![doubt, allowed]
+}
+
+fn expansion(system: &mut System, atoms: &[Predicate], checked: [&[Predicate]; 2]) -> (Program, Vec<Action>) {
+    let System { terms, next, layout, .. } = system;
+    let possible = || next.actions.iter().filter(|action| action.guard != Bit::FALSE);
+    let doubts = possible().map(|action| action.overflow).chain(atoms.iter().map(|atom| atom.trouble));
+    let doubt = terms.any(doubts.chain([next.trouble]));
+    let first =
+        [doubt].into_iter().chain(atoms.iter().map(|atom| atom.holds)).chain(possible().map(|action| action.guard));
+    let mut sections = vec![first.collect_vec(), checks(terms, checked[0]), checks(terms, checked[1])];
+    let mut actions = Vec::new();
+    for action in possible() {
+        let (slots, new): (Vec<u32>, Vec<Bit>) = action.writes.iter().copied().unzip();
+        sections.push(new.into_iter().chain(slots.iter().map(|&slot| terms.bool_leaf(Leaf::Current(slot)))).collect());
+        actions.push(Action { slots, def: action.def });
+    }
+    (Program::compile(terms, layout.width(), &sections), actions)
+}
