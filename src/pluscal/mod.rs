@@ -1,1 +1,187 @@
-//! pluscal
+//! PlusCal, translated to the TLA+ syntax tree. Every generated node keeps a span in the algorithm, so that
+//! later messages point at what the user wrote.
+
+mod ast;
+mod build;
+mod compare;
+mod labels;
+mod layout;
+mod macros;
+mod names;
+mod parser;
+mod rewrite;
+mod spec;
+mod steps;
+
+pub use rewrite::rewrite;
+pub use steps::DEFAULT_VALUE;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+use crate::syntax::ast::{File, Name, Unit, UnitKind};
+use crate::syntax::lexer::{self, Lexer};
+use crate::syntax::{self, Parsed, token};
+use ast::{Algorithm, Choice, Role};
+use layout::{Options, Place};
+
+/// What reports need in order to speak of an algorithm in its own terms.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub steps: Vec<Step>,
+    pub processes: Vec<Process>,
+    /// Whether the options line asks for `Termination` to be checked.
+    pub asks_termination: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The value of `pc`, and the name of the definition unless `pc` is left out.
+    pub action: String,
+    /// As written.
+    pub label: Name,
+    /// The process, procedure or algorithm.
+    pub owner: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Process {
+    pub name: Name,
+    pub is_set: bool,
+}
+
+/// How the translation stored in a file relates to its algorithm.
+#[derive(Clone, Debug)]
+pub enum Stored {
+    Absent,
+    Current,
+    /// Nobody has edited it, but the algorithm has changed since.
+    Outdated,
+    /// It may have been edited, and it differs in these definitions.
+    Different(Vec<String>),
+    /// It may have been edited, and the algorithm has errors.
+    Unverifiable(Vec<Diagnostic>),
+}
+
+/// Which of a file's two specs to take when its stored translation is [`Stored::Different`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Prefer {
+    #[default]
+    Stored,
+    Algorithm,
+}
+
+pub struct Expanded {
+    pub file: File,
+    /// Present if `file` holds our translation of an algorithm.
+    pub outline: Option<Outline>,
+    pub stored: Stored,
+}
+
+/// Parses a module, with the translation of its algorithm, if it has one, in place.
+pub fn parse_module(id: FileId, text: &str, prefer: Prefer) -> Parsed<Expanded> {
+    let as_written = |file, stored| Ok(Expanded { file, outline: None, stored });
+    let Some(start) = layout::algorithm_start(text) else {
+        return as_written(syntax::parse_module(id, text)?, Stored::Absent);
+    };
+    let mut file = syntax::parse_module(id, text)?;
+    let place = Place::find(id, text, start).map_err(|error| vec![error])?;
+    let units = &file.module.units;
+    let count_before = |at: usize| units.partition_point(|unit| (unit.span.start as usize) < at);
+    let region = count_before(place.lines.start)..count_before(place.lines.end);
+    let is_protected = !region.is_empty() && !place.is_untouched(text);
+    let stored_units = &units[region.clone()];
+    if place.marker.is_none() && units.iter().any(|unit| defines(unit, "Init") || defines(unit, "Next")) {
+        let error = Diagnostic::new("the module defines `Init` or `Next` outside of any translation markers");
+        let error = error.label(Span { file: id, start: start as u32, end: start as u32 + 2 }, "this algorithm");
+        return as_written(file, Stored::Unverifiable(vec![error]));
+    }
+    let (mut translation, outline) =
+        match translate(id, text, start, is_protected && stored_units.iter().any(declares_pc)) {
+            Ok(translated) => translated,
+            Err(errors) if is_protected => return as_written(file, Stored::Unverifiable(errors)),
+            Err(errors) => return Err(errors),
+        };
+    let stored = match (!region.is_empty()).then(|| compare::differences(&translation, stored_units)) {
+        None => Stored::Absent,
+        Some(names) if names.is_empty() => Stored::Current,
+        Some(names) if is_protected => Stored::Different(names),
+        Some(_) => Stored::Outdated,
+    };
+    if matches!(stored, Stored::Different(_)) && prefer == Prefer::Stored {
+        return as_written(file, stored);
+    }
+    if !matches!(stored, Stored::Current) {
+        file.words = words_with(id, text, &place, &translation)?;
+    }
+    if units[..region.start].iter().chain(&units[region.end..]).any(|unit| defines(unit, "Terminating")) {
+        inline_terminating(&mut translation);
+    }
+    file.module.units.splice(region, translation);
+    Ok(Expanded { file, outline: Some(outline), stored })
+}
+
+fn defines(unit: &Unit, wanted: &str) -> bool {
+    matches!(&unit.kind, UnitKind::Operator { name, .. } if name.text == wanted)
+}
+
+fn declares_pc(unit: &Unit) -> bool {
+    matches!(&unit.kind, UnitKind::Variables(names) if names.iter().any(|name| name.text == "pc"))
+}
+
+/// For a module that uses the name itself, as it could with older translators.
+fn inline_terminating(translation: &mut Vec<Unit>) {
+    let Some(index) = translation.iter().position(|unit| defines(unit, "Terminating")) else { return };
+    if let UnitKind::Operator { body: stutter, .. } = translation.remove(index).kind
+        && let UnitKind::Operator { body: next, .. } = &mut translation[index].kind
+        && let Some(last) = syntax::walk::Parts::of(next).children.pop()
+    {
+        *last = stutter;
+    }
+}
+
+/// The words of the file as it would be with the translation written into it. CHOOSE depends on their order.
+fn words_with(id: FileId, text: &str, place: &Place, translation: &[Unit]) -> Parsed<Vec<Name>> {
+    let text = [&text[..place.lines.start], &rewrite::print(translation), &text[place.lines.end..]].concat();
+    let tokens = Lexer::new(id, &text, lexer::module_start(&text).unwrap_or(0)).tokens(lexer::module_end())?;
+    Ok(token::words(&tokens)
+        .into_iter()
+        .map(|word| Name { span: Span { file: id, ..Span::default() }, ..word })
+        .collect())
+}
+
+fn translate(id: FileId, text: &str, start: usize, keeps_pc: bool) -> Parsed<(Vec<Unit>, Outline)> {
+    let mut options = Options::find(id, text).map_err(|error| vec![error])?;
+    options.keeps_pc |= keeps_pc;
+    let mut algorithm = parser::parse(id, text, start)?;
+    macros::expand(&mut algorithm).map_err(|error| vec![error])?;
+    let is_unlabelled = algorithm.routines.iter().all(|routine| routine.labels().next().is_none());
+    let adds_labels = options.adds_labels || is_unlabelled && !algorithm.has_processes();
+    labels::place(&mut algorithm, adds_labels.then(|| options.label_root.as_deref().unwrap_or("Lbl_")))?;
+    let labels =
+        algorithm.routines.iter().flat_map(|routine| routine.labels()).map(|label| label.name.clone()).collect();
+    names::disambiguate(&mut algorithm).map_err(|error| vec![error])?;
+    let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
+    let position = |span: Span| {
+        let line = line_ends.partition_point(|&end| end < span.start as usize);
+        let line_start = line.checked_sub(1).map_or(0, |previous| line_ends[previous] + 1);
+        (line + 1, text[line_start..span.start as usize].chars().count() + 1)
+    };
+    let units = spec::translate(&algorithm, &options, &position).map_err(|error| vec![error])?;
+    Ok((units, outline(&algorithm, labels, &options)))
+}
+
+fn outline(algorithm: &Algorithm, written_labels: Vec<Name>, options: &Options) -> Outline {
+    let renamed = algorithm.routines.iter().flat_map(|routine| routine.labels().map(move |label| (routine, label)));
+    let steps = renamed.zip(written_labels).map(|((routine, renamed), label)| Step {
+        action: renamed.name.text.clone(),
+        label,
+        owner: routine.name.text.clone(),
+    });
+    let processes = algorithm.routines.iter().filter_map(|routine| match &routine.role {
+        Role::Process { identity, .. } => {
+            Some(Process { name: routine.name.clone(), is_set: matches!(identity, Choice::Among(_)) })
+        }
+        _ => None,
+    });
+    Outline { steps: steps.collect(), processes: processes.collect(), asks_termination: options.termination }
+}

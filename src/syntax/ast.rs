@@ -15,8 +15,6 @@ pub struct File {
     pub module: Module,
     /// Every identifier and string of the file, in order of first appearance.
     pub words: Vec<Name>,
-    /// The outermost comments inside the module.
-    pub comments: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]

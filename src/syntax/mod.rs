@@ -8,11 +8,13 @@ pub(crate) mod expression;
 pub(crate) mod input;
 pub(crate) mod lexer;
 mod mistake;
-mod module;
+pub(crate) mod module;
 pub mod operators;
 mod precedence;
+pub mod print;
 mod proof;
 pub(crate) mod token;
+pub mod walk;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
@@ -21,7 +23,7 @@ use lexer::Lexer;
 /// How deep expressions, statements and modules may nest. A chain such as `a + b + c` counts its length.
 pub const MAX_NESTING: usize = 5_000;
 /// How many syntax errors one file reports.
-const MAX_ERRORS: usize = 20;
+pub(crate) const MAX_ERRORS: usize = 20;
 
 pub type Parsed<T> = Result<T, Vec<Diagnostic>>;
 
@@ -31,10 +33,9 @@ pub fn parse_module(file: FileId, text: &str) -> Parsed<ast::File> {
         let error = Diagnostic::new("this file has no module").help("a module starts with `---- MODULE Name ----`");
         return Err(vec![error.label(Span { file, start: 0, end: 0 }, "expected a module header")]);
     };
-    let mut lexer = Lexer::new(file, text, start);
-    let tokens = lexer.tokens(lexer::module_end())?;
+    let tokens = Lexer::new(file, text, start).tokens(lexer::module_end())?;
     let module = input::run(module::module(), &tokens)?;
-    Ok(ast::File { module, words: token::words(&tokens), comments: lexer.comments })
+    Ok(ast::File { module, words: token::words(&tokens) })
 }
 
 pub fn parse_config(file: FileId, text: &str) -> Parsed<ast::Config> {

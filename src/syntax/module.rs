@@ -25,7 +25,7 @@ pub fn module<'a>() -> Rule<'a, Module> {
     .boxed()
 }
 
-fn module_unit<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Unit> {
+pub fn module_unit<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Unit> {
     let name =
         ahead(|rest| text_at(rest, 1) == "==").ignore_then(identifier()).then_ignore(token("==")).or_not().boxed();
     let named = |keyword| given(keyword).ignore_then(name.clone()).then(expr.clone());
