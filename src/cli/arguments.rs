@@ -88,6 +88,16 @@ pub enum Command {
         #[arg(long)]
         syntax_only: bool,
     },
+    /// Write the translation of a PlusCal algorithm into its file, for other tools
+    #[command(after_help = "Examples:\n  tla-smt translate Spec.tla\n  tla-smt translate --check Spec.tla")]
+    Translate {
+        /// The spec [default: the only model in this folder]
+        #[arg(value_hint = ValueHint::FilePath)]
+        spec: Option<PathBuf>,
+        /// Write nothing, and fail if the stored translation is missing or says something else
+        #[arg(long)]
+        check: bool,
+    },
     /// Print the value of a constant expression, in the scope of a spec if one is named
     #[command(after_help = "Examples:\n  tla-smt eval '{n \\in 1..20 : n % 3 = 0}'\n  tla-smt eval 'Quorums' Spec.tla")]
     Eval {
@@ -102,7 +112,7 @@ pub enum Command {
 }
 
 /// A model: a spec and the values of its constants.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Files {
     /// The spec, or its .cfg [default: the only model in this folder]
     #[arg(value_hint = ValueHint::FilePath)]

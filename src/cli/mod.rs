@@ -3,6 +3,7 @@
 mod arguments;
 mod checking;
 mod files;
+mod translate;
 
 use arguments::{Arguments, Command, Files, Format};
 use clap::{CommandFactory, Parser};
@@ -120,6 +121,7 @@ fn report_panics(format: Format) {
 fn execute(command: Command, format: Format) -> Result<Reply, Failure> {
     match command {
         Command::Parse { files, syntax_only } => parse(&files, syntax_only, format),
+        Command::Translate { spec, check } => translate::execute(spec, check, format),
         Command::Eval { expression, files } => evaluate(&expression, &files, format),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,6 +1,7 @@
 //! What the user gives us: a spec, a configuration, and additions to it.
 
 use crate::diagnostic::Diagnostic;
+use crate::pluscal::Prefer;
 use std::path::{Path, PathBuf};
 
 /// A file on disk, or text that stands in for one.
@@ -27,6 +28,8 @@ pub struct Input {
     pub check_deadlock: Option<bool>,
     /// Whether `JsonSerialize` and the like may write files.
     pub allow_writes: bool,
+    /// What to load where a stored PlusCal translation differs from its algorithm. A run checks both.
+    pub prefer: Prefer,
 }
 
 impl Input {
@@ -54,6 +57,7 @@ impl Input {
             reach: None,
             check_deadlock: None,
             allow_writes: false,
+            prefer: Prefer::default(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Document, Input, library};
 use crate::diagnostic::{Diagnostic, nearest};
+use crate::pluscal::{self, Expanded, Outline, Stored};
 use crate::source::{FileId, Sources};
 use crate::syntax::{self, Parsed, ast};
 use crate::value::Symbols;
@@ -28,6 +29,9 @@ pub struct Loader<'a> {
     /// Has the words of the user's files, in the order in which the files were read.
     pub symbols: Symbols,
     pub notices: Vec<String>,
+    /// The first PlusCal algorithm that was translated.
+    pub algorithm: Option<Outline>,
+    pub translations: Vec<Stored>,
 }
 
 impl<'a> Loader<'a> {
@@ -41,6 +45,8 @@ impl<'a> Loader<'a> {
             sources: Sources::default(),
             symbols: Symbols::default(),
             notices: Vec::new(),
+            algorithm: None,
+            translations: Vec::new(),
         }
     }
 
@@ -110,7 +116,11 @@ impl<'a> Loader<'a> {
     }
 
     fn parse(&mut self, file: FileId) -> Parsed<&'a ast::Module> {
-        let parsed = syntax::parse_module(file, &self.sources.file(file).text)?;
+        let source = self.sources.file(file);
+        let Expanded { file: parsed, outline, stored } = pluscal::parse_module(file, &source.text, self.input.prefer)?;
+        self.notices.extend(stored.notice(&source.name));
+        self.translations.push(stored);
+        self.algorithm = self.algorithm.take().or(outline);
         if !self.is_library(file) {
             self.declare(&parsed.words);
         }

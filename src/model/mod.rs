@@ -16,6 +16,7 @@ pub use ir::*;
 pub use memory::Memory;
 
 use crate::diagnostic::Diagnostic;
+use crate::pluscal::{Outline, Stored};
 use crate::source::{Sources, Span};
 use crate::value::Value;
 
@@ -27,6 +28,10 @@ pub struct Model {
     pub program: Program,
     pub entries: Entries,
     pub notices: Vec<String>,
+    /// The PlusCal algorithm that the spec is translated from.
+    pub algorithm: Option<Outline>,
+    /// For each module, how its stored PlusCal translation relates to its algorithm.
+    pub translations: Vec<Stored>,
 }
 
 /// The closed expressions that the spec, the configuration and the command line single out.

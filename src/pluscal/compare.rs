@@ -7,6 +7,7 @@ use super::steps::is_true;
 use crate::syntax::ast::*;
 use crate::syntax::walk::{Parts, deeper};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +18,32 @@ pub fn differences(ours: &[Unit], stored: &[Unit]) -> Vec<String> {
     let (ours, stored) = (definitions(ours), definitions(stored));
     let differs = |name: &&String| ours.get(*name) != stored.get(*name);
     ours.keys().merge(stored.keys()).dedup().filter(differs).cloned().collect()
+}
+
+/// The definitions that someone has added between the markers: we have none of that name, and no
+/// translated definition uses them.
+pub fn additions(ours: &[Unit], stored: &[Unit]) -> Vec<Unit> {
+    let name = |unit: &Unit| match &unit.kind {
+        UnitKind::Operator { name, .. } | UnitKind::Function { name, .. } => Some(name.text.clone()),
+        _ => None,
+    };
+    let mut translated: FxHashSet<_> = ours.iter().filter_map(name).collect();
+    let mut added = Vec::new();
+    for mut unit in stored.iter().rev().cloned() {
+        if name(&unit).is_some_and(|name| !translated.contains(&name)) {
+            added.push(unit);
+            continue;
+        }
+        for body in Parts::of_unit(&mut unit).children {
+            body.rewrite(&mut |expr| {
+                if let ExprKind::Apply(used, _) = &expr.kind {
+                    translated.insert(used.text.clone());
+                }
+            });
+        }
+    }
+    added.reverse();
+    added
 }
 
 fn leaf(text: &str) -> Form {

@@ -10,7 +10,7 @@ pub const BEGIN: &str = "BEGIN TRANSLATION";
 pub const END: &str = "END TRANSLATION";
 
 /// Where the `--` of the first algorithm is. One in a `\*` comment does not count.
-pub fn algorithm_start(text: &str) -> Option<usize> {
+fn algorithm_start(text: &str) -> Option<usize> {
     text.match_indices("algorithm").find_map(|(at, word)| {
         let before = &text[..at];
         let start = before.strip_suffix("--").or_else(|| before.trim_end().strip_suffix("--fair"))?;
@@ -20,8 +20,17 @@ pub fn algorithm_start(text: &str) -> Option<usize> {
     })
 }
 
-/// Where the translation stands, or belongs.
+/// Whether what follows `--algorithm` reads like one, rather than like prose about one.
+fn has_header(file: FileId, text: &str, start: usize) -> bool {
+    let header =
+        Lexer::new(file, text, start).tokens(|tokens| matches!(tokens, [.., word, _, _] if word.text == "algorithm"));
+    let openings = ["{", "variable", "variables", "define", "macro", "procedure", "process", "fair", "begin"];
+    header.is_ok_and(|tokens| matches!(tokens.as_slice(), [.., first, _end] if openings.contains(&first.text)))
+}
+
+/// Where the algorithm is, and where its translation stands or belongs.
 pub struct Place {
+    pub algorithm: usize,
     /// The whole lines between the markers.
     pub lines: Range<usize>,
     /// The comment that opens the translation, if the markers exist.
@@ -29,35 +38,33 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn find(file: FileId, text: &str, algorithm: usize) -> Result<Place, Diagnostic> {
-        let mut lexer = Lexer::new(file, text, lexer::module_start(text).unwrap_or(text.len()));
-        let tokens = lexer.tokens(lexer::module_end());
+    /// Without markers, the algorithm must be in a comment of the module, and the translation goes after that.
+    pub fn find(file: FileId, text: &str) -> Result<Option<Place>, Diagnostic> {
+        let Some((algorithm, module)) = algorithm_start(text).zip(lexer::module_start(text)) else { return Ok(None) };
+        let comments = Lexer::new(file, text, module).module_comments();
         let line_start = |at: u32| text[..at as usize].rfind('\n').map_or(0, |end| end + 1);
         let next_line = |at: u32| text[at as usize..].find('\n').map_or(text.len(), |end| at as usize + end + 1);
-        let is_marker = |comment: &&Span, words| {
+        let is_marker = |comment: &Span, words| {
             text[comment.range()].trim_start_matches(['\\', '(', '*', ' ', '\t']).starts_with(words)
         };
-        let mut comments = lexer.comments.iter();
-        if let Some(&begin) = comments.find(|comment| is_marker(comment, BEGIN)) {
-            let unclosed =
-                || Diagnostic::new(format!("there is no `\\* {END}` line after this")).label(begin, "opened here");
-            let end =
-                comments.find(|comment| is_marker(comment, END) && next_line(begin.end) <= comment.start as usize);
-            return Ok(Place {
-                lines: next_line(begin.end)..line_start(end.ok_or_else(unclosed)?.start),
-                marker: Some(begin),
-            });
+        if let Some(&begin) = comments.iter().find(|comment| is_marker(comment, BEGIN)) {
+            let first = next_line(begin.end);
+            let Some(end) = comments.iter().find(|comment| first <= comment.start as usize && is_marker(comment, END))
+            else {
+                return Err(
+                    Diagnostic::new(format!("there is no `\\* {END}` line after this")).label(begin, "opened here")
+                );
+            };
+            return Ok(Some(Place { algorithm, lines: first..line_start(end.start).max(first), marker: Some(begin) }));
         }
-        let at = if let Some(holder) = lexer.comments.iter().position(|comment| comment.range().contains(&algorithm)) {
-            let extend = |at: usize, comment: &Span| {
+        let holder = comments.iter().position(|comment| comment.range().contains(&algorithm));
+        Ok(holder.filter(|_| has_header(file, text, algorithm)).map(|holder| {
+            let past = |at: usize, comment: &Span| {
                 if comment.range().contains(&(at - 1)) { next_line(comment.end) } else { at }
             };
-            lexer.comments[holder..].iter().fold(next_line(lexer.comments[holder].end), extend)
-        } else {
-            let last = tokens.ok().and_then(|tokens| tokens.iter().rev().nth(1).map(|last| last.span.start));
-            last.map_or(text.len(), line_start)
-        };
-        Ok(Place { lines: at..at, marker: None })
+            let at = comments[holder..].iter().fold(next_line(comments[holder].end), past);
+            Place { algorithm, lines: at..at, marker: None }
+        }))
     }
 
     /// Whether the marker's checksum shows that nobody has edited the translation.
@@ -85,8 +92,9 @@ pub struct Options {
     pub adds_labels: bool,
     pub label_root: Option<String>,
     pub no_done_disjunct: bool,
-    /// Before version 1.5, `pc` was never left out.
+    /// Before version 1.5, these were never left out.
     pub keeps_pc: bool,
+    pub keeps_termination: bool,
 }
 
 impl Options {
@@ -109,7 +117,10 @@ impl Options {
                 "label" | "reportLabels" => options.adds_labels = true,
                 "labelRoot" => options.label_root = words.next().map(str::to_owned),
                 "noDoneDisjunct" => options.no_done_disjunct = true,
-                "version" => options.keeps_pc = words.next().is_some_and(|version| version < "1.5"),
+                "version" => {
+                    options.keeps_pc = words.next().is_some_and(|version| version < "1.5");
+                    options.keeps_termination = options.keeps_pc;
+                }
                 "lineWidth" => _ = words.next(),
                 "" | "nocfg" | "unixEOL" => {}
                 _ => {

@@ -50,16 +50,47 @@ pub struct Process {
 }
 
 /// How the translation stored in a file relates to its algorithm.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Stored {
+    #[default]
     Absent,
     Current,
     /// Nobody has edited it, but the algorithm has changed since.
     Outdated,
+    /// There are no markers, and the module has an `Init` or a `Next` of its own.
+    Unrelated,
     /// It may have been edited, and it differs in these definitions.
     Different(Vec<String>),
-    /// It may have been edited, and the algorithm has errors.
-    Unverifiable(Vec<Diagnostic>),
+    /// It may have been edited, and the algorithm has this error.
+    Unverifiable(Diagnostic),
+}
+
+impl Stored {
+    /// What the user must be told about the file with this name.
+    pub fn notice(&self, file: &str) -> Option<String> {
+        Some(match self {
+            Stored::Absent | Stored::Current => return None,
+            Stored::Outdated => format!(
+                "the translation stored in {file} is out of date, so the algorithm is used instead; \
+                 `tla-smt translate` updates it"
+            ),
+            Stored::Unrelated => {
+                format!("the algorithm in {file} is not used, as the module defines Init or Next by itself")
+            }
+            Stored::Different(names) => {
+                let more = if names.len() > 5 { ", ..." } else { "" };
+                let names = names[..names.len().min(5)].join(", ");
+                format!(
+                    "the translation stored in {file} differs from its algorithm (in {names}{more}), so both must pass"
+                )
+            }
+            Stored::Unverifiable(error) => {
+                format!(
+                    "the algorithm in {file} cannot be translated ({error}), so only its stored translation is used"
+                )
+            }
+        })
+    }
 }
 
 /// Which of a file's two specs to take when its stored translation is [`Stored::Different`].
@@ -80,36 +111,32 @@ pub struct Expanded {
 /// Parses a module, with the translation of its algorithm, if it has one, in place.
 pub fn parse_module(id: FileId, text: &str, prefer: Prefer) -> Parsed<Expanded> {
     let as_written = |file, stored| Ok(Expanded { file, outline: None, stored });
-    let Some(start) = layout::algorithm_start(text) else {
-        return as_written(syntax::parse_module(id, text)?, Stored::Absent);
-    };
     let mut file = syntax::parse_module(id, text)?;
-    let place = Place::find(id, text, start).map_err(|error| vec![error])?;
+    let Some(place) = Place::find(id, text).map_err(|error| vec![error])? else {
+        return as_written(file, Stored::Absent);
+    };
     let units = &file.module.units;
+    if place.marker.is_none() && units.iter().any(|unit| defines(unit, "Init") || defines(unit, "Next")) {
+        return as_written(file, Stored::Unrelated);
+    }
     let count_before = |at: usize| units.partition_point(|unit| (unit.span.start as usize) < at);
     let region = count_before(place.lines.start)..count_before(place.lines.end);
-    let is_protected = !region.is_empty() && !place.is_untouched(text);
     let stored_units = &units[region.clone()];
-    if place.marker.is_none() && units.iter().any(|unit| defines(unit, "Init") || defines(unit, "Next")) {
-        let error = Diagnostic::new("the module defines `Init` or `Next` outside of any translation markers");
-        let error = error.label(Span { file: id, start: start as u32, end: start as u32 + 2 }, "this algorithm");
-        return as_written(file, Stored::Unverifiable(vec![error]));
-    }
-    let (mut translation, outline) =
-        match translate(id, text, start, is_protected && stored_units.iter().any(declares_pc)) {
-            Ok(translated) => translated,
-            Err(errors) if is_protected => return as_written(file, Stored::Unverifiable(errors)),
-            Err(errors) => return Err(errors),
-        };
-    let stored = match (!region.is_empty()).then(|| compare::differences(&translation, stored_units)) {
+    let may_be_edited = !stored_units.is_empty() && !place.is_untouched(text);
+    let precedent = if may_be_edited { stored_units } else { &[] };
+    let (mut translation, outline) = match translate(id, text, place.algorithm, precedent) {
+        Ok(translated) => translated,
+        Err(mut errors) if may_be_edited => return as_written(file, Stored::Unverifiable(errors.swap_remove(0))),
+        Err(errors) => return Err(errors),
+    };
+    translation.extend(compare::additions(&translation, precedent));
+    let stored = match (!stored_units.is_empty()).then(|| compare::differences(&translation, stored_units)) {
         None => Stored::Absent,
         Some(names) if names.is_empty() => Stored::Current,
-        Some(names) if is_protected => Stored::Different(names),
+        Some(names) if may_be_edited && prefer == Prefer::Stored => return as_written(file, Stored::Different(names)),
+        Some(names) if may_be_edited => Stored::Different(names),
         Some(_) => Stored::Outdated,
     };
-    if matches!(stored, Stored::Different(_)) && prefer == Prefer::Stored {
-        return as_written(file, stored);
-    }
     if !matches!(stored, Stored::Current) {
         file.words = words_with(id, text, &place, &translation)?;
     }
@@ -149,9 +176,11 @@ fn words_with(id: FileId, text: &str, place: &Place, translation: &[Unit]) -> Pa
         .collect())
 }
 
-fn translate(id: FileId, text: &str, start: usize, keeps_pc: bool) -> Parsed<(Vec<Unit>, Outline)> {
+/// Older translators wrote `pc` and `Termination` even where they are of no use. If `precedent` has them, so do we.
+fn translate(id: FileId, text: &str, start: usize, precedent: &[Unit]) -> Parsed<(Vec<Unit>, Outline)> {
     let mut options = Options::find(id, text).map_err(|error| vec![error])?;
-    options.keeps_pc |= keeps_pc;
+    options.keeps_pc |= precedent.iter().any(declares_pc);
+    options.keeps_termination |= precedent.iter().any(|unit| defines(unit, "Termination"));
     let mut algorithm = parser::parse(id, text, start)?;
     macros::expand(&mut algorithm).map_err(|error| vec![error])?;
     let is_unlabelled = algorithm.routines.iter().all(|routine| routine.labels().next().is_none());

@@ -4,7 +4,7 @@
 //! `_`, and then as many letters of its owner's name as it takes. The last of equal names keeps its own.
 
 use super::ast::*;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, nearest};
 use crate::syntax::ast::{Expr, ExprKind, Name};
 use rustc_hash::FxHashMap;
 
@@ -14,11 +14,7 @@ pub const ERROR: &str = "Error";
 
 pub fn unknown<'a>(what: &str, name: &Name, known: impl Iterator<Item = &'a str>) -> Diagnostic {
     let error = Diagnostic::new(format!("there is no {what} `{}` here", name.text)).label(name.span, "not defined");
-    let distances = known.map(|known| (strsim::osa_distance(known, &name.text), known));
-    match distances.min().filter(|&(distance, _)| distance <= name.text.len().div_ceil(3)) {
-        Some((_, nearest)) => error.help(format!("did you mean `{nearest}`?")),
-        None => error,
-    }
+    error.suggest(nearest(&name.text, known))
 }
 
 pub fn defined_twice(what: &str, second: &Name, first: &Name) -> Diagnostic {

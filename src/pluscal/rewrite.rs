@@ -4,7 +4,7 @@ use super::layout::{self, BEGIN, END, Place};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
 use crate::syntax::ast::Unit;
-use crate::syntax::{Parsed, lexer, print};
+use crate::syntax::{Parsed, print};
 
 pub fn print(translation: &[Unit]) -> String {
     translation.iter().map(|unit| print::unit(unit) + "\n").collect::<Vec<_>>().join("\n")
@@ -13,12 +13,14 @@ pub fn print(translation: &[Unit]) -> String {
 /// The contents `bytes` with a fresh translation. `text` is their decoding, which has the same lines.
 /// Only the BEGIN line and the lines between the markers change, whatever the encoding of the others.
 pub fn rewrite(id: FileId, text: &str, bytes: &[u8]) -> Parsed<Vec<u8>> {
-    let whole_file =
-        |message| vec![Diagnostic::new(message).label(Span { file: id, start: 0, end: 0 }, "in this file")];
-    let start = layout::algorithm_start(text).ok_or_else(|| whole_file("there is no `--algorithm` to translate"))?;
-    lexer::module_start(text).ok_or_else(|| whole_file("there is no module to put the translation in"))?;
-    let place = Place::find(id, text, start).map_err(|error| vec![error])?;
-    let translation = print(&super::translate(id, text, start, false)?.0);
+    let Some(place) = Place::find(id, text).map_err(|error| vec![error])? else {
+        let error = Diagnostic::new("there is no algorithm to translate")
+            .label(Span { file: id, start: 0, end: 0 }, "in this file");
+        return Err(vec![
+            error.help("an algorithm stands in a comment of the module, and starts with `--algorithm Name`"),
+        ]);
+    };
+    let translation = print(&super::translate(id, text, place.algorithm, &[])?.0);
     let checksums = format!("(chksum(pcal) \\in STRING /\\ chksum(tla) = \"{:x}\")", layout::checksum(&translation));
     let lines: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').collect();
     let line_of = |at: usize| text[..at].split_inclusive('\n').count();

@@ -29,10 +29,10 @@ pub fn translate(
     Ok(units)
 }
 
-/// Whether the body is one `while (TRUE)`.
+/// Whether the body is one loop whose test is `TRUE`, without parentheses of its own.
 fn loops_forever(routine: &Routine) -> bool {
-    let mut top_level = routine.body.iter();
-    matches!((top_level.next(), top_level.next()), (Some(Statement { kind: StatementKind::While(test, _), .. }), None) if is_true(test))
+    let [Statement { kind: StatementKind::While(test, _), .. }] = routine.body.as_slice() else { return false };
+    is_true(test) && test.as_identifier().is_some_and(|name| name.span == test.span)
 }
 
 fn all_statements(algorithm: &Algorithm) -> impl Iterator<Item = &Statement> {
@@ -203,8 +203,9 @@ impl Spec<'_> {
         if algorithm.has_processes() {
             all_done = at.bind_self(Binding::Forall, at.word("ProcSet"), all_done);
         }
+        let terminates = can_terminate(algorithm) || self.options.keeps_termination && self.has_pc();
         let mut next = self.next_disjuncts();
-        if can_terminate(algorithm) && !self.options.no_done_disjunct {
+        if terminates && !self.options.no_done_disjunct {
             let stutter = at.and(vec![all_done.clone(), at.apply("UNCHANGED", [at.word("vars")])]);
             units.push(at.define("Terminating", false, stutter));
             next.push(at.word("Terminating"));
@@ -216,7 +217,7 @@ impl Spec<'_> {
             vec![at.word("Init"), at.apply("[]", [at.subscripted(Subscripted::MayStutter, at.word("Next"))])];
         spec.extend(self.fairness());
         units.push(at.define("Spec", false, at.and(spec)));
-        if can_terminate(algorithm) {
+        if terminates {
             units.push(at.define("Termination", false, at.apply("<>", [all_done])));
         }
     }

@@ -8,6 +8,7 @@ pub use crate::model::Formula;
 pub use temporal::failed_evaluation;
 
 use crate::model::{self, ExprId, Input, Program, Purpose, Rejection};
+use crate::pluscal::{Outline, Stored};
 use crate::source::{Sources, Span};
 use crate::value::Value;
 
@@ -41,6 +42,10 @@ pub struct Problem {
     pub goal: Option<Formula>,
     /// Things that the user should know about how the input was read.
     pub notices: Vec<String>,
+    /// The PlusCal algorithm that the spec is translated from.
+    pub algorithm: Option<Outline>,
+    /// For each module, how its stored PlusCal translation relates to its algorithm.
+    pub translations: Vec<Stored>,
 }
 
 impl Problem {

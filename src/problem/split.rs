@@ -7,7 +7,7 @@ use crate::eval::Evaluator;
 use crate::model::{Builtin, Entries, Expr, Fault, Level, Model};
 
 pub fn split(model: Model) -> Result<Problem, Rejection> {
-    let Model { name, sources, program, entries, notices } = model;
+    let Model { name, sources, program, entries, notices, algorithm, translations } = model;
     let mut problem = Problem {
         name,
         sources,
@@ -28,6 +28,8 @@ pub fn split(model: Model) -> Result<Problem, Rejection> {
         postconditions: entries.postconditions.clone(),
         goal: entries.goal.clone(),
         notices,
+        algorithm,
+        translations,
     };
     match problem.complete(&entries) {
         Ok(()) => Ok(problem),

@@ -2,6 +2,7 @@
 
 mod engines;
 mod verdict;
+mod versions;
 
 pub use verdict::Verdict;
 
@@ -66,13 +67,12 @@ pub struct Run {
 /// Checks a spec.
 pub fn check(input: &Input, options: &Options) -> Result<Run, Rejection> {
     let start = Instant::now();
-    with_large_stack(|| {
-        with_timeout(options, || {
-            let problem = Problem::load(input)?;
-            let outcome = solve(&problem, options);
-            Ok(Run { problem, outcome, elapsed: start.elapsed() })
-        })
-    })
+    let check_once = |input: &Input, options: &Options| {
+        let problem = Problem::load(input)?;
+        let outcome = solve(&problem, options);
+        Ok(Run { problem, outcome, elapsed: start.elapsed() })
+    };
+    with_large_stack(|| with_timeout(options, || versions::check_each(input, options, check_once)))
 }
 
 /// Finds the errors of syntax, names and levels in a spec.

@@ -65,7 +65,7 @@ pub struct Lexer<'a> {
     /// Off in configurations, where words such as `NEW` and `WF_1` are ordinary names.
     reserves_words: bool,
     /// The outermost comments passed so far.
-    pub comments: Vec<Span>,
+    comments: Vec<Span>,
     errors: Vec<Diagnostic>,
 }
 
@@ -94,6 +94,12 @@ impl<'a> Lexer<'a> {
         let end = tokens.last().map_or(self.span(0), |last| Span { start: last.span.end, ..last.span });
         tokens.push(Token { kind: Kind::End, text: "", operator: None, span: end, column: 0, starts_line: true });
         if self.errors.is_empty() { Ok(tokens) } else { Err(std::mem::take(&mut self.errors)) }
+    }
+
+    /// The outermost comments of the module that starts here, whether or not it has errors.
+    pub fn module_comments(mut self) -> Vec<Span> {
+        _ = self.tokens(module_end());
+        self.comments
     }
 
     fn rest(&self) -> &'a str {

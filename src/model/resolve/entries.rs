@@ -24,6 +24,9 @@ impl<'a> Resolver<'a> {
         };
         entries.invariants.extend(input.invariants.iter().filter_map(|text| self.written("--invariant", text, root)));
         entries.properties.extend(input.properties.iter().filter_map(|text| self.written("--property", text, root)));
+        if input.config.is_none() && self.loader.algorithm.as_ref().is_some_and(|outline| outline.asks_termination) {
+            entries.properties.extend(self.written("PlusCal options", "Termination", root));
+        }
         for list in [&mut entries.invariants, &mut entries.properties] {
             *list = list.drain(..).unique_by(|formula| formula.name.clone()).collect();
         }

@@ -75,17 +75,26 @@ pub fn resolve<'a>(loader: Loader<'a>, input: &'a Input, purpose: Purpose) -> Re
     };
     resolver.add(Expr::Const(Value::Bool(false)), Span::default());
     let resolved = resolver.run(input, purpose);
-    let Resolver { loader: Loader { sources, symbols, notices, .. }, program, errors, config_errors, .. } = resolver;
+    let Resolver { loader, program, errors, config_errors, .. } = resolver;
+    let Loader { sources, symbols, notices, algorithm, translations, .. } = loader;
     let (fault, diagnostics) = match resolved {
         _ if !errors.is_empty() => (Fault::Spec, errors),
         Some((name, entries)) if config_errors.is_empty() => {
-            return Ok(Model { name, sources, program: Program { symbols, ..program }, entries, notices });
+            let program = Program { symbols, ..program };
+            return Ok(Model { name, sources, program, entries, notices, algorithm, translations });
         }
         _ => (Fault::Config, config_errors),
     };
     // Each instance of a module finds that module's errors again.
     let place = |error: &Diagnostic| (error.labels.first().map(|(span, _)| *span), error.message.clone());
-    Err(Rejection { fault, diagnostics: diagnostics.into_iter().sorted_by_key(place).dedup().collect(), sources })
+    let mut diagnostics = diagnostics.into_iter().sorted_by_key(place).dedup().collect_vec();
+    if translations.iter().any(|stored| matches!(stored, crate::pluscal::Stored::Different(_))) {
+        let version = if input.prefer == crate::pluscal::Prefer::Stored { "stored translation" } else { "algorithm" };
+        let context =
+            format!("the stored PlusCal translation differs from the algorithm; this arose with the {version}");
+        diagnostics.push(Diagnostic::new(context).help("`tla-smt translate` replaces the stored translation"));
+    }
+    Err(Rejection { fault, diagnostics, sources })
 }
 
 impl<'a> Resolver<'a> {

@@ -1,6 +1,7 @@
 //! The CONSTANTS of a configuration: values for constants, and replacements for definitions.
 
 use super::*;
+use crate::pluscal::DEFAULT_VALUE;
 use ast::{ConfigValue, ConstantSetting, Setting};
 
 /// The replacements, by the place where the replaced name is declared or defined.
@@ -23,9 +24,6 @@ enum Extent<'a> {
     /// `I!Op <- X`, with the place of that INSTANCE.
     Instance(Span),
 }
-
-/// PlusCal gives it to variables that have no initial value.
-const DEFAULT_INIT_VALUE: &str = "defaultInitValue";
 
 impl<'a> Resolver<'a> {
     /// What a use of `meaning` in `scope` stands for. It is `qualified` when it ends a path.
@@ -79,8 +77,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn apply_settings(&mut self, config: &'a ast::Config, input: &'a Input, root: Scope) {
-        if let Some((constant @ Meaning::Constant(_), span)) = self.lookup(DEFAULT_INIT_VALUE, root) {
-            let value = Value::Model(self.loader.symbols.declare(DEFAULT_INIT_VALUE));
+        if let Some((constant @ Meaning::Constant(_), span)) = self.lookup(DEFAULT_VALUE, root) {
+            let value = Value::Model(self.loader.symbols.declare(DEFAULT_VALUE));
             let value = self.add(Expr::Const(value), span);
             self.replace(constant, Meaning::Alias(value, 0), Extent::Plain);
         }
