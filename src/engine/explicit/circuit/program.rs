@@ -183,7 +183,8 @@ impl Compiler<'_> {
             if let (Term::And(a, b), false) = (self.nodes[gate as usize], self.inlined[gate as usize]) {
                 let is_private =
                     |bit: &Bit| self.uses[bit.node()] == 1 && matches!(self.nodes[bit.node()], Term::And(..));
-                if let Some(bit) = [b, a].into_iter().find(is_private) {
+                // A node of the first section may have one read left, but it has been compiled already.
+                if let Some(bit) = [b, a].into_iter().find(|bit| is_private(bit) && self.wires[bit.node()].0 == 0) {
                     self.inlined[bit.node()] = true;
                 }
             }
