@@ -22,6 +22,8 @@ pub mod solver;
 
 pub mod engine;
 
+pub mod explain;
+
 pub mod run;
 
 pub mod report;

@@ -10,14 +10,15 @@ const UNCHECKED_DEPTH: usize = 16;
 /// Compiles an expression to run in one frame of values: those of its free locals.
 pub(super) fn expression(program: &Program, expr: ExprId) -> Code {
     let frames = vec![Frame { locals: program[expr].free.to_vec(), by_name: false }];
-    Compiler { program, frames, library: false, runs_once: false, depth: 0 }.code(expr)
+    Compiler { program, frames, library: false, runs_once: false, depth: 0, drawn_once: None }.code(expr)
 }
 
 /// Compiles a body to run in one frame of slots: the parameters, then the captures.
 pub(super) fn definition(program: &Program, def: DefId) -> Code {
+    let drawn_once = program.is_drawn_once(def).then_some(program[def].body);
     let def = &program[def];
     let frames = vec![Frame { locals: [&def.params[..], &def.captures].concat(), by_name: true }];
-    Compiler { program, frames, library: def.library, runs_once: false, depth: 0 }.code(def.body)
+    Compiler { program, frames, library: def.library, runs_once: false, depth: 0, drawn_once }.code(def.body)
 }
 
 struct Frame {
@@ -32,12 +33,15 @@ struct Compiler<'p> {
     /// Inside a constant and under no binder, where remembering the parts would only waste memory.
     runs_once: bool,
     depth: usize,
+    /// The body of a constant definition whose random value is fixed for the run.
+    drawn_once: Option<ExprId>,
 }
 
 impl Compiler<'_> {
     fn code(&mut self, id: ExprId) -> Code {
         let node = &self.program[id];
-        let constant = node.level == Level::Constant && node.free.is_empty() && !node.impure;
+        let constant =
+            node.level == Level::Constant && node.free.is_empty() && (!node.impure || self.drawn_once == Some(id));
         let remember = constant && !self.runs_once && !matches!(node.expr, Expr::Const(_) | Expr::Lambda(_));
         let outer = self.runs_once;
         self.runs_once |= remember;
@@ -62,7 +66,20 @@ impl Compiler<'_> {
         let may_be_variable = matches!(head, Expr::Var(_) | Expr::Mapped(..) | Expr::Local(_) | Expr::Prime(_))
             && !matches!(op, Op::Bound(_) | Op::Once(_));
         let may_be_constructor = matches!(head, Expr::Function { .. }) || matches!(op, Op::Named(_));
-        Code { is_guard: is_guard(&op), op, id, library: self.library, may_be_variable, may_be_constructor }
+        let applies_action = matches!(&op, Op::Apply(parts) if self.is_function_of_actions(parts[0].id));
+        Code {
+            is_guard: is_guard(&op) && !applies_action,
+            op,
+            id,
+            library: self.library,
+            may_be_variable,
+            may_be_constructor,
+        }
+    }
+
+    fn is_function_of_actions(&self, id: ExprId) -> bool {
+        let head = &self.program[head(self.program, id)];
+        matches!(head.expr, Expr::Function { .. }) && head.level == Level::Action
     }
 
     fn op(&mut self, id: ExprId) -> Op {

@@ -25,12 +25,16 @@ pub(super) struct Run<'a> {
     pub choices: Choices<'a>,
     /// Receives the action of each way to satisfy the formula. The state is in `draft`.
     pub found: &'a dyn Fn(Site) -> Flow,
-    /// Receives the action and the conjunct of each way that fails.
-    pub blocked: Option<&'a dyn Fn(Site, Site)>,
+    blocked: Option<Observer<'a>>,
+    /// How many conjuncts have held on the way here.
+    passed: Cell<u32>,
     chance: RefCell<fastrand::Rng>,
     /// How many conjuncts have been put off on the way here.
     postponed: Cell<u32>,
 }
+
+/// Receives the action, the conjunct and the number of conjuncts before it, for each way that fails.
+type Observer<'a> = &'a dyn Fn(Site, Site, u32);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Goal {
@@ -86,24 +90,21 @@ impl<'a> Run<'a> {
     pub fn new(draft: &'a Draft<'a>, goal: Goal, choices: Choices<'a>, found: &'a dyn Fn(Site) -> Flow) -> Self {
         let seed = if let Choices::Sample { seed, .. } = choices { seed } else { 0 };
         let chance = RefCell::new(fastrand::Rng::with_seed(seed));
-        Run { draft, goal, choices, found, blocked: None, chance, postponed: Cell::new(0) }
+        Run { draft, goal, choices, found, blocked: None, passed: Cell::new(0), chance, postponed: Cell::new(0) }
+    }
+
+    pub fn observed(self, blocked: Observer<'a>) -> Self {
+        Run { blocked: Some(blocked), ..self }
     }
 
     fn progress(&self) -> (u32, u32) {
         (self.draft.mark(), self.postponed.get())
     }
 
-    fn put_last(&self, task: Task, rest: &Todo, then: &dyn Fn(&Todo) -> Flow) -> Flow {
-        let postponed = self.postponed.replace(self.postponed.get() + 1);
-        let flow = rest.with_last(task, then);
-        self.postponed.set(postponed);
-        flow
-    }
-
     #[inline]
     fn fail(&self, conjunct: Site, rest: &Todo) -> Flow {
         if let Some(blocked) = self.blocked {
-            blocked(rest.action(), conjunct);
+            blocked(rest.action(), conjunct, self.passed.get());
         }
         GO_ON
     }
@@ -115,6 +116,11 @@ impl<'a> Todo<'a> {
             Todo::Finish(action) => *action,
             Todo::Then(_, rest) => rest.action(),
         }
+    }
+
+    /// Whether nothing but `\/`, `\E`, LET, calls and a subscript lie above.
+    fn names_action(&self) -> bool {
+        matches!(self, Todo::Finish(_) | Todo::Then(Task::Changes(_), Todo::Finish(_)))
     }
 
     /// Hands a copy with `task` at its end to `then`.
@@ -171,10 +177,10 @@ impl Evaluator<'_> {
     ) -> Flow {
         self.with_draft(&[], |draft| {
             let before = States { current: states.current, next: View::of(draft) };
-            let found = |_: Site| visit(&States { current: View::whole(&draft.values()), next: states.next });
+            let found = |_: Site| visit(&States { current: View::of(draft), next: states.next });
             self.enumerate(
                 Site { code: first, env, states: &before },
-                &Run::new(draft, Goal::Successors, Choices::All, &found),
+                &Run::new(draft, Goal::Enabled, Choices::All, &found),
             )
         })
     }
@@ -197,7 +203,8 @@ impl Evaluator<'_> {
             }),
             Op::Exists(binding) => self.step_exists(site, binding, rest, run),
             Op::If(_) | Op::Case(..) => {
-                self.branch(code, env, states).map_or_else(later, |arm| self.step(arm, env, states, rest, run))
+                let arm = self.branch(code, env, states).map(std::slice::from_ref);
+                arm.map_or_else(later, |arm| self.conjuncts(arm, env, states, rest, run))
             }
             _ if Self::can_enter(code, env, states) => self.step_inside(site, rest, run),
             _ => match self.settles(site, run) {
@@ -211,9 +218,15 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     fn step_inside(&self, site: Site, rest: &Todo, run: &Run) -> Flow {
-        let names_action = matches!((&site.code.op, rest), (Op::Call(..), Todo::Finish(_))) && !site.code.library;
         let finish = Todo::Finish(site);
-        let rest = if names_action { &finish } else { rest };
+        let renamed = match (&site.code.op, *rest) {
+            (Op::Let(_) | Op::Deep(_), _) => *rest,
+            _ if !rest.names_action() => *rest,
+            (Op::Call(def, _), Todo::Finish(_)) if !self.program[*def].library => finish,
+            (Op::Call(def, _), Todo::Then(changes, _)) if !self.program[*def].library => Todo::Then(changes, &finish),
+            _ => Todo::Then(Task::Conjuncts(&[], site.env, site.states), rest),
+        };
+        let rest = &renamed;
         self.enter(site.code, site.env, site.states, true, |code: &Code, env: &Env| {
             self.step(code, env, site.states, rest, run)
         })
@@ -242,7 +255,7 @@ impl Evaluator<'_> {
         let later = |error| self.postpone(error, Task::Conjuncts(std::slice::from_ref(code), env, states), rest, run);
         match &code.op {
             Op::Implies(sides) => match self.test(&sides[0], env, states) {
-                Ok(true) => self.step(&sides[1], env, states, rest, run),
+                Ok(true) => self.conjuncts(&sides[1..], env, states, rest, run),
                 Ok(false) => self.resume(rest, run),
                 Err(error) => later(error),
             },
@@ -281,8 +294,12 @@ impl Evaluator<'_> {
             }
             Op::MustChange(parts) => {
                 let changes = Task::Changes(Site { code: &parts[1], ..site });
-                run.put_last(changes, rest, &|rest| self.step(&parts[0], env, states, rest, run))
+                self.step(&parts[0], env, states, &Todo::Then(changes, rest), run)
             }
+            Op::Apply(parts) => match self.settled(&parts[1], env, states) {
+                Ok(argument) => self.step_at(Site { code: &parts[0], ..site }, &argument, rest, run),
+                Err(error) => later(error),
+            },
             Op::Compose(parts) => {
                 let mark = run.draft.mark();
                 self.through_middle(&parts[0], env, states, &|middle| {
@@ -292,6 +309,18 @@ impl Evaluator<'_> {
             }
             _ => unreachable!("`settles` leaves only these"),
         }
+    }
+
+    /// `F[argument]`, where the values of the function `F` are actions.
+    fn step_at(&self, function: Site, argument: &Value, rest: &Todo, run: &Run) -> Flow {
+        let Site { code, env, states } = function;
+        let Op::Function(function) = &code.op else {
+            let inside = |code: &Code, env: &Env| self.step_at(Site { code, env, states }, argument, rest, run);
+            return self.enter(code, env, states, true, inside);
+        };
+        self.inside(code, function, argument, &Default::default(), env, states, |body, env| {
+            self.conjuncts(std::slice::from_ref(body), env, states, rest, run)
+        })
     }
 
     /// Carries out a conjunct that does not branch, and tells whether it holds. `None` for any other.
@@ -322,6 +351,7 @@ impl Evaluator<'_> {
                 return Ok(None);
             }
             Op::MayStutter(_) | Op::MustChange(_) | Op::Compose(_) => return Ok(None),
+            Op::Apply(_) if !code.is_guard => return Ok(None),
             _ if Self::can_enter(code, env, states) => return Ok(None),
             _ if let Some(variable) = open(code) => return assign(variable, true.into()),
             _ => {}
@@ -329,22 +359,23 @@ impl Evaluator<'_> {
         self.test(code, env, states).map(Some)
     }
 
-    fn conjuncts(&self, mut items: &[Code], env: &Env, states: &States, rest: &Todo, run: &Run) -> Flow {
-        while let [code, others @ ..] = items {
-            let site = Site { code, env, states };
-            match self.settles(site, run) {
-                Ok(Some(true)) => items = others,
-                Ok(Some(false)) => return run.fail(site, rest),
-                unsettled => {
-                    let rest = Todo::Then(Task::Conjuncts(others, env, states), rest);
-                    return match unsettled {
-                        Err(error) => self.postpone(error, Task::Conjuncts(&items[..1], env, states), &rest, run),
-                        _ => self.step(code, env, states, &rest, run),
-                    };
-                }
-            }
+    fn conjuncts(&self, items: &[Code], env: &Env, states: &States, rest: &Todo, run: &Run) -> Flow {
+        let (mut index, mut outcome) = (0, Ok(Some(true)));
+        while let Some(code) = items.get(index) {
+            outcome = self.settles(Site { code, env, states }, run);
+            let Ok(Some(true)) = outcome else { break };
+            index += 1;
         }
-        self.resume(rest, run)
+        let passed = run.passed.replace(run.passed.get() + index as u32);
+        let others = Todo::Then(Task::Conjuncts(items.get(index + 1..).unwrap_or_default(), env, states), rest);
+        let flow = match outcome {
+            Ok(Some(true)) => self.resume(rest, run),
+            Ok(Some(false)) => run.fail(Site { code: &items[index], env, states }, rest),
+            Ok(None) => self.step(&items[index], env, states, &others, run),
+            Err(error) => self.postpone(error, Task::Conjuncts(&items[index..=index], env, states), &others, run),
+        };
+        run.passed.set(passed);
+        flow
     }
 
     /// Lets `branches` meet again before `rest`, or a guard that holds in many ways would repeat all that follows.
@@ -352,7 +383,7 @@ impl Evaluator<'_> {
     fn joined(&self, rest: &Todo, run: &Run, branches: impl FnOnce(&Todo) -> Flow) -> Flow {
         let passed = Cell::new(false);
         let join = Todo::Then(Task::Join { progress: run.progress(), passed: &passed }, rest);
-        branches(if matches!(rest, Todo::Finish(_)) { rest } else { &join })
+        branches(if rest.names_action() { rest } else { &join })
     }
 
     fn resume(&self, todo: &Todo, run: &Run) -> Flow {
@@ -376,18 +407,25 @@ impl Evaluator<'_> {
                 let rest = Todo::Then(Task::Instances(binding, others, env, states), rest);
                 self.step(&binding.body, &env.with_element(&binding.binder, first)?, states, &rest, run)
             }
-            Task::Changes(site) => {
-                let open = if run.goal == Goal::Enabled { Unassigned::Changes(run.draft) } else { Unassigned::IsError };
-                match self.keeps(site.code, site.env, site.states, open) {
-                    Ok(true) => run.fail(site, rest),
-                    Ok(false) => self.resume(rest, run),
-                    Err(error) => self.postpone(error, task, rest, run),
-                }
-            }
+            Task::Changes(site) => self.changes(site, matches!(rest, Todo::Finish(_)), rest, run),
             Task::Join { progress, passed } if progress == run.progress() && passed.replace(true) => GO_ON,
             Task::Join { .. } => self.resume(rest, run),
+            Task::Retry { task: Task::Changes(site), .. } if run.goal == Goal::Enabled => {
+                self.changes(*site, true, rest, run)
+            }
             Task::Retry { assigned, error, .. } if assigned == run.draft.mark() => Err(error.clone()),
             Task::Retry { task, .. } => self.perform(*task, rest, run),
+        }
+    }
+
+    /// The subscript of `<<A>>_v`. Under ENABLED, a variable that is still open at the end is free to change.
+    fn changes(&self, subscript: Site, is_last: bool, rest: &Todo, run: &Run) -> Flow {
+        let open =
+            if is_last && run.goal == Goal::Enabled { Unassigned::Changes(run.draft) } else { Unassigned::IsError };
+        match self.keeps(subscript.code, subscript.env, subscript.states, open) {
+            Ok(true) => run.fail(subscript, rest),
+            Ok(false) => self.resume(rest, run),
+            Err(error) => self.postpone(error, Task::Changes(subscript), rest, run),
         }
     }
 
@@ -397,7 +435,10 @@ impl Evaluator<'_> {
             return Err(error);
         }
         let retry = Task::Retry { task: &task, assigned: run.draft.mark(), error: &error };
-        run.put_last(retry, rest, &|rest| self.resume(rest, run))
+        let postponed = run.postponed.replace(run.postponed.get() + 1);
+        let flow = rest.with_last(retry, &|rest| self.resume(rest, run));
+        run.postponed.set(postponed);
+        flow
     }
 
     /// Branches over the elements of a set that `run.choices` asks for.

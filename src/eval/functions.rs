@@ -5,12 +5,13 @@
 
 use super::Evaluator;
 use super::code::{Code, Constant, Constructor, Op, Update};
+use super::draft::Draft;
 use super::env::{Env, Slot, States, Thunk, View};
 use super::error::{EvalError, EvalResult, brief, expected, invalid, unsupported};
 use super::interpret::Found;
 use super::limits::MAX_ELEMENTS;
 use super::sets::{as_set, effort};
-use crate::model::{ExprId, Level};
+use crate::model::{Expr, ExprId, Level};
 use crate::value::{Closure, Func, Lazy, State, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -18,7 +19,9 @@ use std::borrow::Cow::{Borrowed, Owned};
 use std::cell::RefCell;
 
 /// The points of one function that are known so far.
-pub(super) type Table = RefCell<FxHashMap<Value, Value>>;
+pub(super) type Table = RefCell<FxHashMap<Point, Value>>;
+/// `[a]`, or `[a][b]`.
+type Point = (Value, Option<Value>);
 
 /// A constant function up to this size is built before it is applied.
 const MAX_TABULATED: f64 = 4096.0;
@@ -39,6 +42,9 @@ impl Evaluator<'_> {
                 .point(function, &argument, None, env, states)
                 .map(Owned)
                 .map_err(|error| self.blame(error, code));
+        }
+        if let Some(value) = self.own_point_of_point(parts, env, states) {
+            return value.map(Owned).map_err(|error| self.blame(error, code));
         }
         let (function, argument) = (self.eval(function, env, states)?, self.eval(argument, env, states)?);
         if let Borrowed(Value::Func(func)) = function
@@ -84,7 +90,9 @@ impl Evaluator<'_> {
         match &code.op {
             Op::Function(function) => match known {
                 None if !function.recursive => {
-                    self.checked_image(code, function, argument, &Table::default(), env, states)
+                    self.inside(code, function, argument, &Table::default(), env, states, |body, env| {
+                        self.settled(body, env, states)
+                    })
                 }
                 _ => self.remembered_image(code, function, argument, known.unwrap_or(&Table::default()), env, states),
             },
@@ -153,16 +161,23 @@ impl Evaluator<'_> {
         env: &Env,
         states: &States,
     ) -> EvalResult<Value> {
-        if let Some(value) = known.borrow().get(argument) {
+        self.remembered(known, (argument.clone(), None), || {
+            self.inside(code, function, argument, known, env, states, |body, env| self.settled(body, env, states))
+        })
+    }
+
+    fn remembered(&self, known: &Table, point: Point, compute: impl FnMut() -> EvalResult<Value>) -> EvalResult<Value> {
+        if let Some(value) = known.borrow().get(&point) {
             return Ok(value.clone());
         }
-        let value =
-            self.recursing(|| self.deeper(|| self.checked_image(code, function, argument, known, env, states)))?;
-        known.borrow_mut().insert(argument.clone(), value.clone());
+        let value = self.recursing(|| self.deeper(compute))?;
+        known.borrow_mut().insert(point, value.clone());
         Ok(value)
     }
 
-    fn checked_image(
+    /// Hands the body of a constructor to `then`, with its binder bound to `argument`.
+    #[expect(clippy::too_many_arguments)]
+    pub(super) fn inside<T>(
         &self,
         code: &Code,
         function: &Constructor,
@@ -170,14 +185,33 @@ impl Evaluator<'_> {
         known: &Table,
         env: &Env,
         states: &States,
-    ) -> EvalResult<Value> {
+        then: impl FnOnce(&Code, &Env) -> EvalResult<T>,
+    ) -> EvalResult<T> {
         if !self.is_member(argument, &function.binding.binder.domain, env, states)? {
             return Err(outside_domain(argument, None));
         }
         let this = Slot::Recursive(code, env, known, states);
         let with_this = env.with_slot(&this);
         let outer = if function.recursive { &with_this } else { env };
-        self.settled(&function.binding.body, &outer.with_element(&function.binding.binder, argument)?, states)
+        then(&function.binding.body, &outer.with_element(&function.binding.binder, argument)?)
+    }
+
+    /// `f[a][b]` inside the definition of `f`, which may well be in the middle of building `f[a]`.
+    fn own_point_of_point(&self, parts: &[Code; 2], env: &Env, states: &States) -> Option<EvalResult<Value>> {
+        let Op::Apply(inner) = &parts[0].op else { return None };
+        let Op::Named(place) = inner[0].op else { return None };
+        let &Slot::Recursive(code @ Code { op: Op::Function(function), .. }, origin, known, home) = env.slot(place)
+        else {
+            return None;
+        };
+        (function.binding.body.may_be_constructor && std::ptr::addr_eq(home, states)).then(|| {
+            let (a, b) = (self.settled(&inner[1], env, states)?, self.settled(&parts[1], env, states)?);
+            self.remembered(known, (a.clone(), Some(b.clone())), || {
+                self.inside(code, function, &a, known, origin, states, |body, env| {
+                    self.point(body, &b, None, env, states)
+                })
+            })
+        })
     }
 
     #[inline(never)]
@@ -217,6 +251,9 @@ impl Evaluator<'_> {
         let snapshot = |view: &View, is_read: bool| match (is_read, view.draft) {
             (false, _) => Ok(State::default()),
             (true, None) if !may_prime_a_name => Ok(view.values.into()),
+            (true, Some(draft)) if !may_prime_a_name && self.reads_only_assigned(code.id, draft) => {
+                Ok(draft.values().clone())
+            }
             _ => Err(unsupported("a set or function that is too large to list cannot depend on a step being taken")),
         };
         let closure = Closure {
@@ -228,6 +265,15 @@ impl Evaluator<'_> {
         };
         Ok(if matches!(code.op, Op::Filter(_)) { Lazy::Filter(closure) } else { Lazy::Function(closure, Vec::new()) }
             .into())
+    }
+
+    fn reads_only_assigned(&self, expr: ExprId, draft: &Draft) -> bool {
+        self.draft_reads.set(self.draft_reads.get().wrapping_add(1));
+        self.program.reachable(expr).into_iter().all(|id| match self.program[id].expr {
+            Expr::Var(variable) => draft.has(variable.index()),
+            Expr::Mapped(variable, _) => !draft.own.contains(&variable),
+            _ => true,
+        })
     }
 
     /// Hands the constructor of a closure to `then`, with what it reads.

@@ -193,7 +193,8 @@ impl Evaluator<'_> {
         let (memory, id) = (&self.program.memory, constant.code.id);
         let value = match memory.constant(id) {
             Some(value) => value,
-            None => memory.keep_constant(id, self.owned(&constant.code, env, &States::default())?),
+            None => memory
+                .keep_constant(id, self.seeded(id.0.into(), || self.owned(&constant.code, env, &States::default()))?),
         };
         Ok(Borrowed(constant.value.get_or_init(|| value)))
     }

@@ -14,7 +14,7 @@ pub const MAX_HELD_VALUES: usize = 1 << 25;
 
 const STACK_RESERVE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 16 << 20;
-const MAX_STACK_SEGMENTS: usize = 16;
+const MAX_STACK_SEGMENTS: usize = 12;
 
 const TICKS_BETWEEN_POLLS: u32 = 1 << 10;
 

@@ -13,13 +13,15 @@ mod functions;
 mod integers;
 mod interpret;
 mod limits;
+mod reasons;
 mod sample;
 mod sets;
 mod steps;
 mod tool;
 
 pub use error::{CallSite, ErrorKind, EvalError, EvalResult, Failure};
-pub use steps::Step;
+pub use reasons::{Action, Reason};
+pub use steps::{Step, actions};
 
 use crate::model::{Builtin, ExprId, LocalId, Program};
 use crate::value::{Value, mix};
@@ -43,9 +45,8 @@ pub struct Evaluator<'p> {
     /// Counts the reads of states that are being built: what was computed without one stays true.
     draft_reads: Cell<u64>,
     level: Cell<usize>,
-    /// The random operators draw from `seed`, which depends on the current state, and the count of draws.
-    seed: Cell<u64>,
-    draws: Cell<u64>,
+    /// The seed of the next random operator. It starts from the current state.
+    chance: Cell<u64>,
     ticks: Cell<u32>,
     stack_floor: Cell<usize>,
     stack_segments: Cell<usize>,
@@ -90,8 +91,7 @@ impl<'p> Evaluator<'p> {
             spare_cells: RefCell::default(),
             draft_reads: Cell::default(),
             level: Cell::default(),
-            seed: Cell::default(),
-            draws: Cell::default(),
+            chance: Cell::default(),
             ticks: Cell::default(),
             stack_floor: Cell::default(),
             stack_segments: Cell::default(),
@@ -153,17 +153,21 @@ impl<'p> Evaluator<'p> {
         self.roots[expr.index()].get_or_init(|| Box::new(compile::expression(self.program, expr)))
     }
 
+    #[inline]
+    fn seeded<T>(&self, seed: u64, work: impl FnOnce() -> T) -> T {
+        let outer = self.chance.replace(mix(seed));
+        let result = work();
+        self.chance.set(outer);
+        result
+    }
+
     /// Every evaluation of an expression starts here.
     #[inline]
     fn run<T>(&self, expr: ExprId, current: &[Value], mut work: impl FnMut(&Code) -> EvalResult<T>) -> EvalResult<T> {
-        let outer = (self.seed.get(), self.draws.replace(0));
-        if self.program[expr].impure {
-            self.seed.set(current.iter().fold(0, |seed, value| mix(seed ^ value.hash64())));
-        }
+        let read = if self.program[expr].impure { current } else { &[] };
+        let seed = read.iter().fold(0, |seed, value| mix(seed ^ value.hash64()));
         let code = self.root(expr);
-        let result = self.entry(|| work(code));
-        self.seed.set(outer.0);
-        self.draws.set(outer.1);
+        let result = self.seeded(seed, || self.entry(|| work(code)));
         result.map_err(|error| self.blame(error, code))
     }
 }

@@ -6,9 +6,11 @@ use super::enumerate::{Goal, Run, Site};
 use super::env::{Env, States, View};
 use super::error::EvalResult;
 use super::interpret::Flow;
-use super::{Choices, Evaluator, Visit};
-use crate::model::{DefId, ExprId};
+use super::{Action, Choices, Evaluator, Visit};
+use crate::model::{DefId, Expr, ExprId, Program};
 use crate::value::{State, Value};
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
@@ -33,10 +35,25 @@ impl Step<'_> {
         if let Op::Call(def, _) = self.action.code.op { Some(def) } else { None }
     }
 
-    /// The values of the arguments. An operator, or an expression without a value, gives `None`.
-    pub fn arguments(&self) -> Vec<Option<Value>> {
-        self.evaluator.arguments(self.action)
+    /// The action with its arguments.
+    pub fn action(&self) -> Action {
+        self.evaluator.action(self.action)
     }
+}
+
+/// The definitions that a [`Step`] of `next` can name, in the order written.
+pub fn actions(program: &Program, next: ExprId) -> Vec<DefId> {
+    let (mut found, mut seen, mut open) = (IndexSet::new(), FxHashSet::default(), vec![(next, None)]);
+    while let Some((expr, named)) = open.pop() {
+        match &program[expr].expr {
+            _ if !seen.insert((expr, named)) => {}
+            Expr::Or(items) => open.extend(items.iter().rev().map(|&item| (item, named))),
+            Expr::Exists(_, body) | Expr::Let { body, .. } => open.push((*body, named)),
+            Expr::Call(def, _) if !program[*def].library => open.push((program[*def].body, Some(*def))),
+            _ => found.extend(named),
+        }
+    }
+    found.into_iter().collect()
 }
 
 impl Evaluator<'_> {
@@ -97,6 +114,19 @@ impl Evaluator<'_> {
         self.replays(action, Some(current), next, witnesses)
     }
 
+    /// The first action in `action` that leads from `current` to `next`.
+    pub fn action_between(
+        &self,
+        action: ExprId,
+        current: &[Value],
+        next: &[Value],
+        witnesses: &[Value],
+    ) -> EvalResult<Option<Action>> {
+        let first = RefCell::new(None);
+        let found = |action: Site, _: &[Value]| ControlFlow::Break(drop(first.replace(Some(self.action(action)))));
+        self.search(action, Some(current), next, Choices::Witnesses(witnesses), &found).map(|_| first.take())
+    }
+
     fn replays(
         &self,
         formula: ExprId,
@@ -145,11 +175,5 @@ impl Evaluator<'_> {
                 work(Site { code, env: &Env::of_values(&[]), states: &states }, draft, goal)
             })
         })
-    }
-
-    pub(super) fn arguments(&self, call: Site) -> Vec<Option<Value>> {
-        let Op::Call(def, arguments) = &call.code.op else { return Vec::new() };
-        let arguments = &arguments[..self.program[*def].params.len()];
-        arguments.iter().map(|argument| self.settled(argument, call.env, call.states).ok()).collect()
     }
 }

@@ -75,8 +75,7 @@ impl Evaluator<'_> {
 
     /// Chance depends on the state alone, so that its successors are the same each time they are asked for.
     fn chance(&self) -> fastrand::Rng {
-        self.draws.set(self.draws.get() + 1);
-        fastrand::Rng::with_seed(crate::value::mix(self.seed.get().wrapping_add(self.draws.get())))
+        fastrand::Rng::with_seed(self.chance.replace(crate::value::mix(self.chance.get().wrapping_add(1))))
     }
 
     fn read_json(&self, json: &Json) -> EvalResult<Value> {

@@ -149,6 +149,19 @@ impl Program {
         found
     }
 
+    /// Whether it is a constant whose only impurity is chance. As in TLC, one draw then serves the whole run.
+    pub fn is_drawn_once(&self, def: DefId) -> bool {
+        let (def, body) = (&self[def], &self[self[def].body]);
+        let has_effect = |id: &ExprId| match self[*id].expr {
+            Expr::Builtin(builtin, _) => {
+                !builtin.is_pure() && !matches!(builtin, Builtin::RandomElement | Builtin::RandomSubset)
+            }
+            _ => false,
+        };
+        let is_constant = def.params.is_empty() && body.free.is_empty() && body.level == Level::Constant;
+        body.impure && is_constant && !self.reachable(def.body).iter().any(has_effect)
+    }
+
     fn capture(&mut self, def: DefId) {
         let free = self[self[def].body].free.iter().copied();
         self.defs[def.index()].captures = free.filter(|local| !self[def].params.contains(local)).collect();
@@ -161,7 +174,7 @@ impl Program {
         let level = self.level_of(expr, &children);
         let free = self.free_in(expr, &children);
         let impure = children.iter().any(|&child| self[child].impure)
-            || expr.def().is_some_and(|def| self[self[def].body].impure)
+            || expr.def().is_some_and(|def| self[self[def].body].impure && !self.is_drawn_once(def))
             || matches!(expr, Expr::Builtin(builtin, _) if !builtin.is_pure());
         let node = &mut self.nodes[id.index()];
         let changed = (node.level, &node.free, node.impure) != (level, &free, impure);

@@ -171,7 +171,12 @@ impl<'p> Unfolder<'p> {
     fn close(&mut self, place: &Place) -> ExprId {
         let (free, span) = (self.program[place.expr].free.clone(), self.program[place.expr].span);
         free.iter().fold(place.expr, |body, &local| {
-            let Some(value) = self.value_of(local, place) else { return body };
+            let Some(mut value) = self.value_of(local, place) else { return body };
+            while let Expr::Local(alias) = self.program[value.expr].expr
+                && let Some(meaning) = self.value_of(alias, &value)
+            {
+                value = meaning;
+            }
             let value = match self.program[value.expr].expr {
                 Expr::Lambda(def) if !self.program[def].captures.is_empty() => self.close_operator(def, &value),
                 _ => self.close(&value),

@@ -88,8 +88,10 @@ impl Finding {
             (Answer::NotInductive(_), _) => Verdict::NotInductive,
             (Answer::Error(_, error), _) if error.is_undecided() => Verdict::Unknown,
             (Answer::Error(_, error), _) if error.kind == ErrorKind::Assertion => Verdict::Assertion,
+            // As in TLC, an assumption without a value counts as a false one.
+            (_, Question::Assumption(_)) => Verdict::Assumption,
             (Answer::Error(..), _) | (_, Question::Evaluation) => Verdict::EvalError,
-            (_, Question::Assumption(_) | Question::Postcondition(_)) => Verdict::Assumption,
+            (_, Question::Postcondition(_)) => Verdict::Assumption,
             (_, Question::Invariant(_)) => Verdict::Invariant,
             (_, Question::Deadlock) => Verdict::Deadlock,
             (_, Question::InitialProperty(_) | Question::ActionProperty(_) | Question::Liveness(_)) => {
