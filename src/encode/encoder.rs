@@ -46,6 +46,7 @@ pub(super) struct Lessons {
 #[derive(Clone, Copy)]
 pub(super) struct Limits<'a> {
     pub target: Target,
+    pub skips_printing: bool,
     pub gate_budget: usize,
     pub stop: Stop<'a>,
 }

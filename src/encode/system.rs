@@ -16,6 +16,8 @@ pub struct Request<'a> {
     pub state_predicates: &'a [ExprId],
     pub step_predicates: &'a [ExprId],
     pub view: Option<ExprId>,
+    /// Whether `Print` is only its value. Otherwise it is trouble, so that the evaluator prints.
+    pub skips_printing: bool,
     pub gate_budget: usize,
     pub stop: Stop<'a>,
 }
@@ -92,7 +94,12 @@ impl Action {
 
 pub fn encode(problem: &Problem, shapes: &Shapes, request: &Request) -> Result<System, Declined> {
     let behavior = problem.behavior.as_ref().ok_or_else(Declined::no_behavior)?;
-    let limits = Limits { target: request.target, gate_budget: request.gate_budget, stop: request.stop };
+    let limits = Limits {
+        target: request.target,
+        skips_printing: request.skips_printing,
+        gate_budget: request.gate_budget,
+        stop: request.stop,
+    };
     let lessons = Lessons { unbounded: shapes.unbounded && request.target == Target::Solver, ..Lessons::default() };
     let shapes = shapes.generalized(request.target);
     let syms = Arc::new(OnceLock::new());

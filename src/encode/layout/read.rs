@@ -15,6 +15,8 @@ pub(in crate::encode) struct Wiring {
     pub(super) values: Vec<Sym>,
     /// By cell: its candidate elements, sorted, each with its bit.
     pub(super) candidates: Vec<Vec<(Sym, u32)>>,
+    /// By cell: its keys, sorted, each with the index of its field.
+    pub(super) keys: Vec<Vec<(Sym, u32)>>,
     pub variables: Vec<Sym>,
 }
 
@@ -39,6 +41,7 @@ impl Encoder<'_> {
             ints: (0..layout.int_count as u32).map(|slot| self.terms.int_leaf(leaf(slot))).collect(),
             values: vec![Sym::UNDEFINED; layout.cell_count],
             candidates: vec![Vec::new(); layout.cell_count],
+            keys: vec![Vec::new(); layout.cell_count],
             variables: Vec::new(),
         };
         wiring.variables = layout.cells.iter().map(|cell| self.read_cell(cell, &mut wiring)).collect();
@@ -77,7 +80,7 @@ impl Encoder<'_> {
                     value: self.read_cell(&field.cell, wiring),
                 });
                 let entries = entries.collect_vec();
-                wiring.candidates[cell] = entries.iter().map(|entry| entry.key).zip(0..).sorted().collect();
+                wiring.keys[cell] = entries.iter().map(|entry| entry.key).zip(0..).sorted().collect();
                 self.function(entries, *is_sequence)
             }
             Body::Slots(slots) => self.read_slots(slots, wiring),

@@ -115,7 +115,7 @@ impl Writer<'_, '_> {
             }
             Body::Set { .. } => self.set(&self.old.candidates[cell], value, live),
             Body::Function { fields, is_sequence } => {
-                self.fields(fields, *is_sequence, &self.old.candidates[cell], value, live)
+                self.fields(fields, *is_sequence, &self.old.keys[cell], value, live)
             }
             Body::Slots(slots) => self.slots(slots, value, live),
         }

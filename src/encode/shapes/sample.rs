@@ -13,6 +13,7 @@ const WIDTH: usize = 16;
 const FAN_OUT: usize = 256;
 const RANDOM_INITIAL_STATES: u64 = 16;
 const LONGEST_WALK: usize = 200;
+const ROOM_TO_GROW: usize = 1000;
 
 struct Sampler<'a> {
     problem: &'a Problem,
@@ -21,6 +22,8 @@ struct Sampler<'a> {
     shapes: &'a mut Shapes,
     random: fastrand::Rng,
     seen: FxHashSet<u64>,
+    /// A value that doubles at each step would soon fill the memory.
+    size_limit: usize,
     /// Each with the number of steps that led to it.
     states: Vec<(State, usize)>,
     /// The states that brought a shape something new, by index.
@@ -45,10 +48,12 @@ pub fn sample(
         shapes,
         random: fastrand::Rng::with_seed(fingerprint(from.first().map_or(&[], |state| state))),
         seen: FxHashSet::default(),
+        size_limit: 0,
         states: Vec::new(),
         novel: Vec::new(),
     };
     let starts = if from.is_empty() { sampler.initial_states() } else { from.to_vec() };
+    sampler.size_limit = ROOM_TO_GROW + 2 * starts.iter().map(|state| size(state)).max().unwrap_or(0);
     starts.into_iter().for_each(|state| _ = sampler.add(state, None));
     let starts = sampler.states.len();
 
@@ -75,6 +80,17 @@ pub fn sample(
         }
     }
     sampler.states.into_iter().map(|(state, _)| state).collect()
+}
+
+/// About the number of places in some values.
+fn size(values: &[Value]) -> usize {
+    let parts = |value: &Value| match value {
+        Value::Func(function) => size(function.values()),
+        Value::Set(set) => set.len(),
+        Value::Big(n) => n.bits() as usize,
+        _ => 0,
+    };
+    values.len() + values.iter().map(parts).sum::<usize>()
 }
 
 fn collect_into(states: &mut Vec<State>) -> impl FnMut(&[Value]) -> ControlFlow<()> {
@@ -116,8 +132,9 @@ impl Sampler<'_> {
         let all_hold = |formulas: &[Formula], current: &[Value], next: &[Value]| {
             formulas.iter().all(|formula| self.evaluator.holds(formula.expr, current, next).unwrap_or(false))
         };
-        let key = fingerprint(&state);
-        if self.seen.contains(&key) {
+        let view = self.problem.view.and_then(|view| self.evaluator.value(view, &[], &state, &[]).ok());
+        let key = view.map_or_else(|| fingerprint(&state), |view| fingerprint(&[view]));
+        if self.seen.contains(&key) || (parent.is_some() && size(&state) > self.size_limit) {
             return None;
         }
         let grew = match parent {

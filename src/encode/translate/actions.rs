@@ -85,6 +85,17 @@ impl Encoder<'_> {
     pub(super) fn enabled(&mut self, action: ExprId, own: &[VarId], env: &Env) -> Bit {
         let mut start = self.start(Mode::Enabled);
         own.iter().for_each(|variable| Rc::make_mut(&mut start.values)[variable.index()] = Sym::UNASSIGNED);
+        self.can_finish(action, env, start)
+    }
+
+    /// Whether `action` leads to the next state, by way of states that it makes up.
+    pub(super) fn is_step(&mut self, action: ExprId, env: &Env) -> Bit {
+        let values =
+            (0..self.program.variables.len() as u32).map(|index| self.slot(self.scope.next, VarId(index))).collect();
+        self.can_finish(action, env, Branch { values, ..self.start(Mode::Enabled) })
+    }
+
+    fn can_finish(&mut self, action: ExprId, env: &Env, start: Branch) -> Bit {
         let mut branches = Vec::new();
         self.walk(action, env, start, &mut branches);
         self.terms.any(branches.iter().map(|branch| branch.guard))

@@ -1,9 +1,9 @@
 //! Built-in operators on symbolic operands. Those without a rule here go to the evaluator, case by case.
 
 use super::Env;
+use crate::encode::Bit;
 use crate::encode::encoder::Encoder;
 use crate::encode::symbolic::{Former, Sym};
-use crate::encode::{Bit, Target};
 use crate::model::{Builtin, ExprId};
 use crate::value::Kind;
 use itertools::Itertools;
@@ -16,8 +16,7 @@ impl Encoder<'_> {
                 self.raise(!holds);
                 Sym::TRUE
             }
-            // A solver visits no states in which to print. The circuit leaves such states to the evaluator.
-            (Builtin::Print | Builtin::PrintT, _) if self.limits.target == Target::Solver => {
+            (Builtin::Print | Builtin::PrintT, _) if self.limits.skips_printing => {
                 self.values(arguments.iter().copied(), env).get(1).copied().unwrap_or(Sym::TRUE)
             }
             _ if !builtin.is_pure() => self.gap("this operator has an effect, or depends on more than the state"),
@@ -99,6 +98,7 @@ impl Encoder<'_> {
                 operands.iter().for_each(|&end| drop(self.cases_of_kind(end, Kind::Int)));
                 self.lazy(Former::Range, operands)
             }
+            (Builtin::AsFunction, &[function]) => function,
             (Builtin::Domain, &[function]) => self.domain(function),
             (Builtin::Singleton, &[key, value]) => self.record(&[key], &[value]),
             (Builtin::Combine, &[left, right]) => self.combine(left, right),

@@ -90,6 +90,7 @@ impl Circuit {
             state_predicates,
             step_predicates,
             view: problem.view,
+            skips_printing: setting.options.source == super::Source::Circuit,
             gate_budget,
             stop,
         };
