@@ -1,12 +1,13 @@
 //! The commands that check a spec.
 
 use super::arguments::{CheckEngine, Command, Format, Job, SolverEngine, SolverName};
-use super::{CANNOT_WRITE, Failure, Reply, complain, files};
+use super::{CANNOT_WRITE, Failure, Reply, complain, files, monitor};
 use std::path::{Path, PathBuf};
+use tla_smt::diagnostic::Diagnostic;
 use tla_smt::engine::{Control, explicit::Source, simulate};
-use tla_smt::model::Input;
-use tla_smt::report::{itf, json, text};
-use tla_smt::run::{self, Method, Options, Run};
+use tla_smt::model::{Fault, Input};
+use tla_smt::report::{dot, html, itf, json, text};
+use tla_smt::run::{self, MAX_GRAPH_STATES, Method, Options, Record, Run};
 use tla_smt::solver::SolverChoice;
 
 pub struct Request {
@@ -14,13 +15,16 @@ pub struct Request {
     method: Method,
     solver: SolverName,
     emit_invariant: Option<PathBuf>,
+    coverage: bool,
+    dot: Option<PathBuf>,
 }
 
 impl From<Command> for Request {
     fn from(command: Command) -> Request {
-        let request = |job, method, solver| Request { job, method, solver, emit_invariant: None };
+        let request =
+            |job, method, solver| Request { job, method, solver, emit_invariant: None, coverage: false, dot: None };
         match command {
-            Command::Check { job, engine, solver, .. } => {
+            Command::Check { job, engine, solver, coverage, dot } => {
                 let method = match engine {
                     CheckEngine::Auto => Method::Auto,
                     CheckEngine::Explicit => Method::Explicit(Source::Fastest),
@@ -28,7 +32,7 @@ impl From<Command> for Request {
                     CheckEngine::Evaluator => Method::Explicit(Source::Evaluator),
                     CheckEngine::Symbolic => Method::Induct { strict: false, fallback: false },
                 };
-                request(job, method, solver.solver)
+                Request { coverage, dot, ..request(job, method, solver.solver) }
             }
             Command::Bmc { job, depth, engine, solver } => {
                 request(job, Method::Bmc { depth, fallback: engine == SolverEngine::Auto }, solver.solver)
@@ -48,14 +52,20 @@ impl From<Command> for Request {
 
 impl Request {
     pub fn execute(&self, format: Format) -> Result<Reply, Failure> {
-        let options = self.options();
+        let (input, options) = (self.input()?, self.options());
+        self.check_outputs(&input)?;
         stop_on_interrupt(options.control.clone());
-        let run = run::check(&self.input()?, &options)?;
-        let mut reply = Reply::new(format, run.verdict(), || text::run(&run), || json::run(&run));
+        let run = monitor::watching(&options.control, format, || run::check(&input, &options))?;
+        let layout = text::Layout { full_trace: self.job.full_trace, all_failures: self.job.keep_going };
+        let mut reply = Reply::new(format, run.verdict(), || text::run(&run, layout), || json::run(&run));
         for (path, contents) in self.files(&run) {
-            if let Err(error) = files::write_atomically(path, contents.as_bytes()) {
-                complain(&format!("cannot write {}: {error}", path.display()));
-                reply.exit_code = CANNOT_WRITE;
+            match contents.map(|contents| files::write_atomically(path, contents.as_bytes())) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => {
+                    complain("Error", &format!("cannot write {}: {error}", path.display()));
+                    reply.exit_code = CANNOT_WRITE;
+                }
+                Err(reason) => complain("Note", &format!("{} was not written: {reason}", path.display())),
             }
         }
         // Freeing a large program would only delay the exit.
@@ -74,7 +84,7 @@ impl Request {
         })
     }
 
-    fn options(&self) -> Options<'_> {
+    fn options(&self) -> Options {
         Options {
             method: self.method.clone(),
             solver: match self.solver {
@@ -88,19 +98,43 @@ impl Request {
             max_memory: self.job.max_memory,
             emit_invariant: self.emit_invariant.is_some(),
             control: super::printing_control(),
-            ..Options::default()
+            record: Record { graph: self.dot.is_some(), coverage: self.coverage },
         }
     }
 
-    fn files(&self, run: &Run) -> Vec<(&Path, String)> {
-        let trace = self.job.itf.as_deref().zip(run.trace());
-        let trace = trace.map(|(path, trace)| (path, format!("{:#}\n", itf::trace(&run.problem, trace))));
-        let proof = self.emit_invariant.as_deref().zip(run.outcome.invariant.as_ref()).map(|(path, definitions)| {
-            let (name, spec) = (path.file_stem().unwrap_or_default().display(), &run.problem.name);
-            let extends = format!("EXTENDS {spec}, Integers, FiniteSets, Sequences, TLC, TLCExt");
-            (path, format!("---- MODULE {name} ----\n{extends}\n\n{}\n====\n", definitions.trim_end()))
+    /// The files asked for, each with its contents or the reason why it has none.
+    fn files(&self, run: &Run) -> impl Iterator<Item = (&Path, Result<String, String>)> {
+        let page = self.job.html.as_deref().map(|path| (path, Ok(html::page(run))));
+        let trace = self.job.itf.as_deref().map(|path| {
+            let trace = run.trace().map(|trace| format!("{:#}\n", itf::trace(&run.problem, trace)));
+            (path, trace.ok_or("there is no trace".into()))
         });
-        trace.into_iter().chain(proof).collect()
+        let too_large = format!("the graph has more than {MAX_GRAPH_STATES} states");
+        let graph = self.dot.as_deref().map(|path| (path, dot::graph(run).ok_or(too_large)));
+        let proof = self.emit_invariant.as_deref().map(|path| {
+            let (name, spec) = (path.file_stem().unwrap_or_default().display(), &run.problem.name);
+            let header =
+                format!("---- MODULE {name} ----\nEXTENDS {spec}, Integers, FiniteSets, Sequences, TLC, TLCExt");
+            let module = run.outcome.invariant.as_ref().map(|body| format!("{header}\n\n{}\n====\n", body.trim_end()));
+            (path, module.ok_or("induction found no invariant to write".into()))
+        });
+        [page, trace, graph, proof].into_iter().flatten()
+    }
+
+    /// Refuses, before any work is done, to write over the input or to record what no search will see.
+    fn check_outputs(&self, input: &Input) -> Result<(), Failure> {
+        let refuse = |message: String| Err(Failure::plain(Fault::Config, Diagnostic::new(message)));
+        let searches = matches!(self.method, Method::Auto | Method::Explicit(Source::Fastest | Source::Evaluator));
+        if (self.coverage || self.dot.is_some()) && !searches {
+            return refuse("--coverage and --dot need `--engine auto`, `explicit` or `evaluator`".into());
+        }
+        let inputs: Vec<_> =
+            input.config.iter().chain([&input.spec]).flat_map(|file| std::fs::canonicalize(file.name())).collect();
+        let mut outputs = [&self.job.html, &self.job.itf, &self.dot, &self.emit_invariant].into_iter().flatten();
+        match outputs.find(|path| path.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
+            Some(path) => refuse(format!("{} is an input, and will not be overwritten", path.display())),
+            None => Ok(()),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod checking;
 mod files;
+mod monitor;
 mod translate;
 
 use arguments::{Arguments, Command, Files, Format};
@@ -63,7 +64,7 @@ impl Reply {
         let mut stdout = anstream::stdout().lock();
         match stdout.write_all(self.output.as_bytes()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                complain(&format!("cannot write the report: {error}"));
+                complain("Error", &format!("cannot write the report: {error}"));
                 CANNOT_WRITE
             }
             _ => self.exit_code,
@@ -71,9 +72,9 @@ impl Reply {
     }
 }
 
-fn complain(message: &str) {
+fn complain(heading: &str, message: &str) {
     // With standard error gone too, there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "Error: {message}");
+    let _ = writeln!(std::io::stderr(), "{heading}: {message}");
 }
 
 /// Sends the lines of `Print` to standard error.

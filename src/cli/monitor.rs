@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use tla_smt::diagnostic::Diagnostic;
-use tla_smt::engine::{Control, resident_bytes};
+use tla_smt::engine::{Control, explicit::resident_bytes};
 use tla_smt::model::Fault;
 use tla_smt::report::words::{count, number};
 
@@ -54,7 +54,9 @@ impl<'a> Monitor<'a> {
             && self.stopping_since.get_or_insert_with(Instant::now).elapsed() > GRACE
         {
             self.erase();
-            std::process::exit(Failure::plain(Fault::Unsupported, Diagnostic::new(reason)).reply(format).print().into());
+            std::process::exit(
+                Failure::plain(Fault::Unsupported, Diagnostic::new(reason)).reply(format).print().into(),
+            );
         }
         let (then, states_then) = self.shown.unwrap_or((self.start, 0));
         if then.elapsed() < if self.on_terminal { QUIET } else { LOG_INTERVAL } {
@@ -62,7 +64,11 @@ impl<'a> Monitor<'a> {
         }
         let states = self.control.progress.distinct_states.load(Ordering::Relaxed);
         let rate = states.saturating_sub(states_then) as f64 / then.elapsed().as_secs_f64();
-        let search = if states == 0 { String::new() } else { format!("{}, {} a second, ", count(states, "state"), number(rate as u64)) };
+        let search = if states == 0 {
+            String::new()
+        } else {
+            format!("{}, {} a second, ", count(states, "state"), number(rate as u64))
+        };
         let depth = self.control.progress.depth.load(Ordering::Relaxed);
         let memory = sysinfo::System::new().map_or(0, |mut system| resident_bytes(&mut system));
         let line = format!("{} s: {search}depth {depth}, {} MB", self.start.elapsed().as_secs(), number(memory >> 20));

@@ -15,7 +15,8 @@ const HIGHLIGHT: &str = ", color=\"#c62828\", penwidth=2.5";
 /// `None` if the graph was not recorded.
 pub fn graph(run: &Run) -> Option<String> {
     let vertices = run.recording.graph.as_ref()?.iter().sorted_by_key(|vertex| (!vertex.initial, &vertex.state));
-    let mut graph = Graph { run, evaluator: Evaluator::new(&run.problem.program), nodes: IndexMap::new(), edges: BTreeMap::new() };
+    let mut graph =
+        Graph { run, evaluator: Evaluator::new(&run.problem.program), nodes: IndexMap::new(), edges: BTreeMap::new() };
     let (narrator, vertices) = (Narrator::new(&run.problem), vertices.collect_vec());
     let initial = vertices.iter().take_while(|vertex| vertex.initial).count();
     for vertex in &vertices {
@@ -36,15 +37,21 @@ pub fn graph(run: &Run) -> Option<String> {
 
     let nodes = graph.nodes.values().enumerate().map(|(id, state)| {
         let shown = narrator.shown(state, state, 0).into_iter();
-        let label = shown.map(|(name, value)| format!("{name} = {}\n", values::pretty(&value, name.len() + 40, 0))).join("");
+        let label =
+            shown.map(|(name, value)| format!("{name} = {}\n", values::pretty(&value, name.len() + 40, 0))).join("");
         let style = if id < initial { ", style=\"rounded,filled\", fillcolor=\"#e3f2fd\"" } else { "" };
         format!("  s{id} [label={}{style}{}];\n", quoted(&label), if path.contains(&id) { HIGHLIGHT } else { "" })
     });
     let edges = graph.edges.iter().map(|(&(from, to), names)| {
         let on_trace = path.windows(2).any(|step| step == [from, to]);
-        format!("  s{from} -> s{to} [label={}{}];\n", quoted(&names.iter().join(", ")), if on_trace { HIGHLIGHT } else { "" })
+        format!(
+            "  s{from} -> s{to} [label={}{}];\n",
+            quoted(&names.iter().join(", ")),
+            if on_trace { HIGHLIGHT } else { "" }
+        )
     });
-    let defaults = "  node [shape=box, style=rounded, fontname=monospace, fontsize=10];\n  edge [fontname=sans, fontsize=9];";
+    let defaults =
+        "  node [shape=box, style=rounded, fontname=monospace, fontsize=10];\n  edge [fontname=sans, fontsize=9];";
     Some(format!("digraph {} {{\n{defaults}\n{}}}\n", quoted(&run.problem.name), nodes.chain(edges).format("")))
 }
 
@@ -61,7 +68,8 @@ impl<'r> Graph<'r> {
         let problem = &self.run.problem;
         let viewed = problem.view.and_then(|view| self.evaluator.value(view, &[], state, &[]).ok());
         let viewed = viewed.unwrap_or_else(|| Value::tuple(state.iter().cloned()));
-        let class = problem.symmetry.iter().map(|permutation| viewed.permuted(permutation)).fold(viewed.clone(), Value::min);
+        let class =
+            problem.symmetry.iter().map(|permutation| viewed.permuted(permutation)).fold(viewed.clone(), Value::min);
         let entry = self.nodes.entry(class);
         let index = entry.index();
         entry.or_insert(state);

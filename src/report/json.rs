@@ -1,9 +1,10 @@
 //! The result as one JSON object.
 
-use super::itf;
+use super::summary::{self, Summary};
+use super::{itf, plain, story, text};
 use crate::diagnostic::Diagnostic;
 use crate::model::Rejection;
-use crate::outcome::Answer;
+use crate::outcome::{Answer, Extent, Trace};
 use crate::run::{Run, Verdict};
 use crate::source::{Sources, Span};
 use serde_json::{Value as Json, json};
@@ -16,18 +17,48 @@ pub fn run(run: &Run) -> Json {
         Some(Answer::Error(_, error)) => (Some(&error.message), error.span),
         _ => (None, None),
     };
+    let (summary, story) = (Summary::of(run), story::stories(run, false).pop());
+    let depth = outcome.findings.iter().map(|finding| match &finding.answer {
+        Answer::Holds(Extent::ToDepth(depth)) => Some(Some(*depth)),
+        Answer::Holds(Extent::Exhaustive | Extent::Proved) => None,
+        Answer::Unknown(undecided) => Some(undecided.clean_depth),
+        _ => Some(None),
+    });
     without_nulls(json!({
         "verdict": run.verdict(),
+        "summary": summary.headline,
         "violated": run.violated(),
         "reason": reason,
         "location": span.map(|span| location(&problem.sources, span)),
         "distinct_states": statistics.map(|size| size.distinct_states).or(problem.behavior.is_none().then_some(0)),
         "generated_states": statistics.map(|size| size.generated_states),
         "levels": statistics.map(|size| size.levels).or(problem.behavior.is_none().then_some(0)),
-        "notices": problem.notices.iter().chain(&outcome.notices).collect::<Vec<_>>(),
+        "collision_probability": statistics.map(|size| size.collision_probability),
+        "depth": depth.flatten().min().flatten(),
+        "properties": summary.rows,
+        "caveats": summary.caveats,
+        "notices": summary.notices,
+        "never_fired": summary.never_fired,
+        "coverage": summary::coverage(run),
         "seconds": run.elapsed.as_secs_f64(),
         "trace": run.trace().map(|trace| itf::trace(problem, trace)),
+        "induction_trace": induction_failure(run).map(|trace| itf::trace(problem, &trace)),
+        "steps": story.as_ref().map(|story| {
+            story.frames.iter().flat_map(|frame| &frame.role).chain(&story.closing).map(|role| &role.title).collect::<Vec<_>>()
+        }),
+        "explanation": story.as_ref().map(|story| {
+            story.explanation.iter().map(|block| plain(&text::block(&problem.sources, story, block))).collect::<Vec<_>>()
+        }),
     }))
+}
+
+fn induction_failure(run: &Run) -> Option<Trace> {
+    let failure = match &run.decisive()?.answer {
+        Answer::NotInductive(failure) => failure,
+        Answer::Unknown(_) => &run.outcome.obstacle.as_ref()?.1,
+        _ => return None,
+    };
+    Some(Trace { states: failure.states.clone(), ..Trace::default() })
 }
 
 pub fn rejection(rejection: &Rejection) -> Json {

@@ -1,6 +1,6 @@
 //! The top of a report: the verdict, a line for each property, and what makes a pass worth less than it seems.
 
-use super::words::{count, list, number};
+use super::words::{count, list, number, sentence};
 use crate::eval::{self, Choices, Evaluator};
 use crate::model::DefId;
 use crate::outcome::{Answer, Ending, Engine, Extent, Finding, Question};
@@ -38,8 +38,10 @@ impl Summary {
     pub fn of(run: &Run) -> Summary {
         let passed = matches!(run.verdict(), Verdict::Ok | Verdict::Bounded);
         let caveats = if passed { caveats(run) } else { Vec::new() };
-        let never_fired = if run.verdict() == Verdict::Ok && caveats.is_empty() { never_fired(run) } else { Vec::new() };
-        let notices = run.problem.notices.iter().chain(&run.outcome.notices).unique().cloned().collect();
+        let never_fired =
+            if run.verdict() == Verdict::Ok && caveats.is_empty() { never_fired(run) } else { Vec::new() };
+        let notices =
+            run.problem.notices.iter().chain(&run.outcome.notices).unique().map(|text| sentence(text)).collect();
         Summary { headline: headline(run, !caveats.is_empty()), caveats, rows: rows(run), notices, never_fired }
     }
 }
@@ -122,10 +124,17 @@ fn rows(run: &Run) -> Vec<Row> {
 
 fn row(run: &Run, name: String, finding: Option<&Finding>) -> Row {
     let Some(finding) = finding else {
-        return Row { name, verdict: None, status: "not decided", engine: None, extent: "the run stopped first".into() };
+        return Row {
+            name,
+            verdict: None,
+            status: "not decided",
+            engine: None,
+            extent: "the run stopped first".into(),
+        };
     };
     let is_goal = run.problem.goal.is_some() && matches!(finding.question, Question::Invariant(_));
-    let length = |states: usize| if states == 0 { String::new() } else { format!("trace of {}", count(states, "state")) };
+    let length =
+        |states: usize| if states == 0 { String::new() } else { format!("trace of {}", count(states, "state")) };
     let (status, extent) = match &finding.answer {
         Answer::Holds(extent) => (if is_goal { "not reached" } else { "holds" }, describe(*extent)),
         Answer::Violated(trace) => (if is_goal { "reached" } else { "violated" }, length(trace.states.len())),
@@ -165,7 +174,8 @@ fn caveats(run: &Run) -> Vec<String> {
     }
     if run.outcome.statistics.as_ref().is_some_and(|size| size.no_fair_behavior) {
         let cause = if problem.constraints.is_empty() { "" } else { " within the constraints" };
-        caveats.push(format!("No behaviour{cause} satisfies the fairness conditions, so every liveness property holds."));
+        caveats
+            .push(format!("No behaviour{cause} satisfies the fairness conditions, so every liveness property holds."));
     }
     caveats.extend(problem.properties_of_initial_states_only().into_iter().map(|name| {
         format!("The PROPERTY {name} is a state predicate, so it was checked in the initial states only. Did you mean an INVARIANT?")
@@ -204,7 +214,11 @@ fn never_fired(run: &Run) -> Vec<String> {
 }
 
 pub fn never_fired_sentence(names: &[String]) -> String {
-    format!("{} never took a step: {}.", if names.len() == 1 { "This action" } else { "These actions" }, list(names, 20))
+    format!(
+        "{} never took a step: {}.",
+        if names.len() == 1 { "This action" } else { "These actions" },
+        list(names, 20)
+    )
 }
 
 /// The size of the search, if there was one.

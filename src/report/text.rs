@@ -38,7 +38,8 @@ fn paint(style: Style, text: impl Display) -> String {
 
 pub fn rejection(rejection: &Rejection) -> String {
     let heading = if rejection.fault == Fault::Unsupported { "Not decided" } else { "Error" };
-    let shown = rejection.diagnostics.iter().take(MAX_ERRORS).map(|error| snippet::render(&rejection.sources, heading, error));
+    let shown =
+        rejection.diagnostics.iter().take(MAX_ERRORS).map(|error| snippet::render(&rejection.sources, heading, error));
     let rest = rejection.diagnostics.len().saturating_sub(MAX_ERRORS);
     shown.chain((rest > 0).then(|| format!("... and {}.\n", words::count(rest, "more error")))).collect()
 }
@@ -53,16 +54,21 @@ pub fn findings(run: &Run, layout: Layout) -> String {
     };
     let caveats = summary.caveats.iter().map(|caveat| paint(DOUBTFUL, caveat));
     let never_fired = (!summary.never_fired.is_empty()).then(|| summary::never_fired_sentence(&summary.never_fired));
-    let notices = summary.notices.iter().chain(&never_fired).map(|notice| format!("{} {notice}", paint(DOUBTFUL, "Note:")));
+    let notices =
+        summary.notices.iter().chain(&never_fired).map(|notice| format!("{} {notice}", paint(DOUBTFUL, "Note:")));
     let mut sections = vec![
         [paint(style.bold(), &summary.headline)].into_iter().chain(caveats).join("\n"),
-        table(&summary.rows, run.problem.goal.is_some()),
         notices.collect_vec().join("\n"),
+        table(&summary.rows, run.problem.goal.is_some()),
     ];
     if let Some(Answer::Unknown(undecided)) = run.decisive().map(|finding| &finding.answer)
         && let Some(span) = undecided.span
     {
-        sections.push(snippet::render(&run.problem.sources, "Not decided", &Diagnostic::new(&undecided.reason).label(span, "here")));
+        sections.push(snippet::render(
+            &run.problem.sources,
+            "Not decided",
+            &Diagnostic::new(&undecided.reason).label(span, "here"),
+        ));
     }
     let stories = story::stories(run, layout.all_failures);
     for story in &stories {
@@ -77,7 +83,8 @@ pub fn run(run: &Run, layout: Layout) -> String {
     let chance = run.outcome.statistics.as_ref().map(|size| size.collision_probability);
     let chance = chance.filter(|chance| run.verdict() == Verdict::Ok && *chance >= NOTABLE_COLLISION_PROBABILITY);
     let chance = chance.map(|chance| format!("chance of a fingerprint collision {chance:.1e}"));
-    let mut figures = summary::size(run).into_iter().chain(chance).chain([format!("{:.2} s", run.elapsed.as_secs_f64())]);
+    let mut figures =
+        summary::size(run).into_iter().chain(chance).chain([format!("{:.2} s", run.elapsed.as_secs_f64())]);
     format!("{}\n{}\n", findings(run, layout), paint(FAINT, figures.join(", ")))
 }
 
@@ -97,7 +104,12 @@ fn table(rows: &[Row], seeks_goal: bool) -> String {
     let line = |row: &&Row| {
         let style = if row.status == "reached" { GOOD } else { style_of(row.verdict) };
         let detail = row.engine.into_iter().chain([row.extent.as_str()]).filter(|part| !part.is_empty()).join(", ");
-        format!("  {}  {:name_width$}  {}", paint(style, format!("{:status_width$}", row.status)), row.name, paint(FAINT, detail))
+        format!(
+            "  {}  {:name_width$}  {}",
+            paint(style, format!("{:status_width$}", row.status)),
+            row.name,
+            paint(FAINT, detail)
+        )
     };
     rows.iter().map(line).join("\n")
 }
@@ -122,13 +134,25 @@ fn trace(sources: &Sources, story: &Story, layout: Layout, titled: bool) -> Stri
         lines.push(format!("{}{:width$}  {title}{mark}", paint(DOUBTFUL, gutter), index + 1));
         let before = index.checked_sub(1).filter(|_| !layout.full_trace).map(|before| &story.frames[before]);
         let body = before.map_or_else(|| assignments(frame), |before| differences(before, frame));
-        lines.extend(body.iter().flat_map(|item| item.lines()).map(|line| format!("{}{:width$}    {line}", paint(DOUBTFUL, rail), "")));
+        lines.extend(
+            body.iter()
+                .flat_map(|item| item.lines())
+                .map(|line| format!("{}{:width$}    {line}", paint(DOUBTFUL, rail), "")),
+        );
     }
     match (story.ending, &story.closing) {
         (Ending::Loop(start), Some(role)) => {
-            lines.push(format!("{}{:width$}  {}  {}", paint(DOUBTFUL, "╰"), "", step(role), paint(DOUBTFUL, format!("(back to state {})", start + 1))));
+            lines.push(format!(
+                "{}{:width$}  {}  {}",
+                paint(DOUBTFUL, "╰"),
+                "",
+                step(role),
+                paint(DOUBTFUL, format!("(back to state {})", start + 1))
+            ));
         }
-        (Ending::Stutter, _) => lines.push(format!(" {:width$}  {}", "", paint(DOUBTFUL, "Nothing changes any more (stuttering)"))),
+        (Ending::Stutter, _) => {
+            lines.push(format!(" {:width$}  {}", "", paint(DOUBTFUL, "Nothing changes any more (stuttering)")))
+        }
         _ => {}
     }
     lines.join("\n")
@@ -138,7 +162,11 @@ fn trace(sources: &Sources, story: &Story, layout: Layout, titled: bool) -> Stri
 const MARGIN: usize = 8;
 
 fn assignments(frame: &Frame) -> Vec<String> {
-    frame.shown.iter().map(|(name, value)| format!("{name} = {}", values::pretty(value, MARGIN + name.len() + 3, 0))).collect()
+    frame
+        .shown
+        .iter()
+        .map(|(name, value)| format!("{name} = {}", values::pretty(value, MARGIN + name.len() + 3, 0)))
+        .collect()
 }
 
 fn differences(before: &Frame, after: &Frame) -> Vec<String> {
@@ -148,7 +176,9 @@ fn differences(before: &Frame, after: &Frame) -> Vec<String> {
     let lines = before.shown.iter().zip(&after.shown).flat_map(|((name, old), (_, new))| {
         values::changes(old, new).into_iter().map(|change| {
             let place = change.place(name);
-            let show = |style, value| values::pretty(value, MARGIN + place.len() + 4, 0).lines().map(|line| paint(style, line)).join("\n");
+            let show = |style, value| {
+                values::pretty(value, MARGIN + place.len() + 4, 0).lines().map(|line| paint(style, line)).join("\n")
+            };
             match &change.edit {
                 Edit::Replaced(old, new) => format!("{place}: {} -> {}", show(FAINT, old), show(GOOD, new)),
                 Edit::Added(new) => format!("{place}: + {}", show(GOOD, new)),

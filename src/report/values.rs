@@ -23,7 +23,9 @@ pub fn pretty(value: &Value, column: usize, indent: usize) -> String {
             let field = |(key, part): (&Value, _)| entry(format!("{} |-> ", key.as_str().unwrap_or_default()), part);
             ("[", func.iter().map(field).collect(), ",", "]")
         }
-        Value::Func(func) => ("(", func.iter().map(|(key, part)| entry(format!("{key} :> "), part)).collect(), " @@", ")"),
+        Value::Func(func) => {
+            ("(", func.iter().map(|(key, part)| entry(format!("{key} :> "), part)).collect(), " @@", ")")
+        }
         _ => return flat,
     };
     let per_line = if parts.iter().all(|part| part.len() <= 12) { 6 } else { 1 };

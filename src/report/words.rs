@@ -32,6 +32,14 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, limit: usize) -> Stri
     }
 }
 
+/// With a capital and a full stop, unless it starts with a name.
+pub fn sentence(text: &str) -> String {
+    let starts_with_word =
+        text.split(' ').next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
+    let (first, rest) = text.split_at(usize::from(starts_with_word && !text.is_empty()));
+    format!("{}{}.", first.to_uppercase(), rest.trim_end_matches('.'))
+}
+
 pub fn shorten(text: &str) -> String {
     match text.char_indices().nth(QUOTED_WIDTH) {
         Some((end, _)) => format!("{}...", &text[..end]),

@@ -5,8 +5,8 @@ use crate::engine::{explicit, simulate, symbolic};
 use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question};
 use crate::problem::Problem;
 
-pub fn decide(problem: &Problem, options: &Options) -> Outcome {
-    let Options { solver, workers, keep_going, emit_invariant, max_memory, observer, ref control, .. } = *options;
+pub fn decide(problem: &Problem, options: &Options, observer: Option<&dyn explicit::Observer>) -> Outcome {
+    let Options { solver, workers, keep_going, emit_invariant, max_memory, ref control, .. } = *options;
     let solving = symbolic::Options { solver, workers, keep_going, emit_invariant };
     let max_depth = match options.method {
         Method::Bmc { depth, .. } if problem.liveness.is_empty() => Some(depth),
@@ -15,6 +15,7 @@ pub fn decide(problem: &Problem, options: &Options) -> Outcome {
     let source = explicit::Source::Fastest;
     let searching = explicit::Options { source, workers, keep_going, max_memory, max_depth, observer };
     let (mut outcome, engine, fallback) = match options.method {
+        Method::Auto if observer.is_some() => return explicit::check(problem, &searching, control),
         Method::Auto => return explicit::check(problem, &searching, control),
         Method::Explicit(source) => {
             return explicit::check(problem, &explicit::Options { source, ..searching }, control);

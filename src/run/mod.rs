@@ -1,18 +1,21 @@
 //! One run from start to end: loading, assumptions, the choice of engines, and the verdict.
 
 mod engines;
+mod recorder;
 mod verdict;
 mod versions;
 
+pub use recorder::{MAX_GRAPH_STATES, Record, Recording, Tally, Vertex};
 pub use verdict::Verdict;
 
 use crate::engine::{Control, explicit, simulate};
 use crate::eval::EvalError;
 use crate::model::{self, Input, Purpose, Rejection};
-use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question, Trace, Undecided};
+use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question, Statistics, Trace, Undecided};
 use crate::problem::{Formula, Problem};
 use crate::solver::SolverChoice;
 use crate::value::Value;
+use recorder::Recorder;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -39,7 +42,7 @@ pub enum Method {
 }
 
 #[derive(Clone, Default)]
-pub struct Options<'a> {
+pub struct Options {
     pub method: Method,
     pub solver: SolverChoice,
     /// Zero means all cores.
@@ -53,7 +56,8 @@ pub struct Options<'a> {
     pub emit_invariant: bool,
     /// Stops the run from another thread, and shows its progress.
     pub control: Control,
-    pub observer: Option<&'a dyn explicit::Observer>,
+    /// Only [`Method::Auto`] and [`Method::Explicit`] record anything.
+    pub record: Record,
 }
 
 /// A problem, and what was found out about it.
@@ -61,6 +65,7 @@ pub struct Run {
     pub problem: Problem,
     /// Its findings are in the order of their questions.
     pub outcome: Outcome,
+    pub recording: Recording,
     pub elapsed: Duration,
 }
 
@@ -69,8 +74,10 @@ pub fn check(input: &Input, options: &Options) -> Result<Run, Rejection> {
     let start = Instant::now();
     let check_once = |input: &Input, options: &Options| {
         let problem = Problem::load(input)?;
-        let outcome = solve(&problem, options);
-        Ok(Run { problem, outcome, elapsed: start.elapsed() })
+        let recorder = Recorder::new(&problem, options.record);
+        let outcome = solve(&problem, options, recorder.observer());
+        let recording = recorder.finish();
+        Ok(Run { problem, outcome, recording, elapsed: start.elapsed() })
     };
     with_large_stack(|| with_timeout(options, || versions::check_each(input, options, check_once)))
 }
@@ -114,13 +121,14 @@ fn with_timeout<T>(options: &Options, work: impl FnOnce() -> T) -> T {
     })
 }
 
-fn solve(problem: &Problem, options: &Options) -> Outcome {
+fn solve(problem: &Problem, options: &Options, observer: Option<&dyn explicit::Observer>) -> Outcome {
     let constants = |formulas, question| check_constants(problem, formulas, question, options);
     let assumptions = constants(&problem.assumptions, Question::Assumption);
     let proceed = problem.behavior.is_some() && !assumptions.iter().any(Finding::is_failure);
-    let mut outcome = if proceed { engines::decide(problem, options) } else { Outcome::default() };
+    let mut outcome = if proceed { engines::decide(problem, options, observer) } else { Outcome::default() };
     outcome.findings.extend(assumptions);
     if outcome.findings.iter().all(|finding| matches!(finding.answer, Answer::Holds(_))) {
+        outcome.statistics.iter().for_each(|statistics| publish(statistics, &problem.program));
         outcome.findings.extend(constants(&problem.postconditions, Question::Postcondition));
     }
     if !outcome.findings.iter().any(Finding::is_failure) {
@@ -129,6 +137,17 @@ fn solve(problem: &Problem, options: &Options) -> Outcome {
     }
     outcome.findings.sort_by_key(|finding| finding.question);
     outcome
+}
+
+/// Lets a POSTCONDITION read the size of the search with `TLCGet`.
+fn publish(statistics: &Statistics, program: &model::Program) {
+    let Statistics { distinct_states, generated_states, levels, .. } = *statistics;
+    let figures =
+        [("distinct", distinct_states), ("generated", generated_states), ("diameter", levels as u64), ("queue", 0)];
+    let key = |name| Value::Str(program.symbols.computed(name));
+    let figures = figures.map(|(name, figure)| (key(name), Value::Int(figure as i64)));
+    program.memory.set_register(key("stats"), Value::function(figures.clone()));
+    figures.into_iter().for_each(|(key, figure)| program.memory.set_register(key, figure));
 }
 
 fn check_constants(

@@ -50,7 +50,8 @@ pub struct Recorder<'p> {
 
 impl<'p> Recorder<'p> {
     pub fn new(problem: &'p Problem, record: Record) -> Self {
-        let recording = Recording { graph: record.graph.then(Vec::new), coverage: record.coverage.then(FxHashMap::default) };
+        let recording =
+            Recording { graph: record.graph.then(Vec::new), coverage: record.coverage.then(FxHashMap::default) };
         Recorder { problem, record, recording: Mutex::new(recording), idle: Mutex::default() }
     }
 
@@ -63,7 +64,11 @@ impl<'p> Recorder<'p> {
     }
 
     /// For each action, the number of different `successors` to which it leads.
-    fn count_steps(&self, state: &State, successors: &[(u64, State)]) -> impl Iterator<Item = (Option<DefId>, usize)> + use<> {
+    fn count_steps(
+        &self,
+        state: &State,
+        successors: &[(u64, State)],
+    ) -> impl Iterator<Item = (Option<DefId>, usize)> + use<> {
         let evaluator = self.idle.lock().pop().unwrap_or_else(|| Evaluator::new(&self.problem.program));
         let allowed: FxHashSet<_> = successors.iter().map(|(_, next)| &next[..]).collect();
         let mut steps = FxHashSet::default();

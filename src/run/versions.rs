@@ -16,9 +16,7 @@ pub fn check_each(
     if differs && run.decisive().is_some_and(Finding::is_failure) {
         run.outcome.notices.push("the failure is in the stored translation".into());
     } else if differs {
-        let (input, options) =
-            (Input { prefer: Prefer::Algorithm, ..input.clone() }, Options { observer: None, ..options.clone() });
-        let mut other = check(&input, &options)?;
+        let mut other = check(&Input { prefer: Prefer::Algorithm, ..input.clone() }, options)?;
         run.elapsed = other.elapsed;
         if other.verdict() != run.verdict() && other.decisive().map(Finding::rank) < run.decisive().map(Finding::rank) {
             other

@@ -39,7 +39,8 @@ impl MemoryLimit {
     }
 }
 
-fn resident_bytes(system: &mut System) -> u64 {
+/// The memory that this process uses.
+pub fn resident_bytes(system: &mut System) -> u64 {
     let Ok(pid) = sysinfo::get_current_pid() else { return 0 };
     let what = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, what);

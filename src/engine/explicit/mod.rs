@@ -17,6 +17,8 @@ mod schedule;
 mod seen;
 mod worker;
 
+pub use memory::resident_bytes;
+
 use super::Control;
 use super::checks::safety_questions;
 use super::liveness::Goals;

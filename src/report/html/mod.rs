@@ -19,7 +19,8 @@ const SCRIPT: &str = include_str!("page.js");
 
 pub fn page(run: &Run) -> String {
     let summary = Summary::of(run);
-    let mut page = Page { sources: &run.problem.sources, files: IndexSet::new(), ids: FxHashMap::default(), values: Vec::new() };
+    let mut page =
+        Page { sources: &run.problem.sources, files: IndexSet::new(), ids: FxHashMap::default(), values: Vec::new() };
     let stories: Json = story::stories(run, true).iter().map(|story| page.story(story)).collect();
     let files = page.files.iter().map(|&file| page.sources.file(file));
     let data = json!({
@@ -82,7 +83,13 @@ impl Page<'_> {
         let json = match value {
             Value::Set(set) => json!({ "kind": "set", "keys": all(set), "parts": all(set) }),
             Value::Func(func) => {
-                let kind = if func.is_sequence() { "sequence" } else if values::is_record(func) { "record" } else { "function" };
+                let kind = if func.is_sequence() {
+                    "sequence"
+                } else if values::is_record(func) {
+                    "record"
+                } else {
+                    "function"
+                };
                 json!({ "kind": kind, "keys": all(func.keys()), "parts": all(func.values()) })
             }
             scalar => scalar.to_string().into(),

@@ -33,7 +33,8 @@ impl Narrator<'_> {
         let argument = action.arguments.first().map(|(_, value)| value);
         self.at_label(&action.name, argument, first).unwrap_or_else(|| {
             let arguments = action.arguments.iter().map(|(_, value)| shorten(&value.to_string())).join(", ");
-            let title = if arguments.is_empty() { action.name.clone() } else { format!("{}({arguments})", action.name) };
+            let title =
+                if arguments.is_empty() { action.name.clone() } else { format!("{}({arguments})", action.name) };
             let simple = argument.filter(|value| matches!(value, Value::Model(_) | Value::Str(_) | Value::Int(_)));
             Role { title, lane: simple.map_or_else(|| action.name.clone(), Value::to_string), span: Some(action.span) }
         })
@@ -68,7 +69,9 @@ impl Narrator<'_> {
     /// The step that each PlusCal process is about to take.
     pub(super) fn positions(&self, state: &[Value], first: &[Value]) -> Vec<Role> {
         let position = |id: Option<&Value>, label: &Value| match label.as_str()? {
-            DONE => self.process_name(id, first).map(|lane| Role { title: format!("{lane} is done"), lane, span: None }),
+            DONE => {
+                self.process_name(id, first).map(|lane| Role { title: format!("{lane} is done"), lane, span: None })
+            }
             label => self.at_label(label, id, first),
         };
         match self.pc(state) {

@@ -28,15 +28,23 @@ impl Narrator<'_> {
         };
         let finished = frame.positions.iter().filter(|role| role.span.is_none()).map(|role| role.title.clone());
         let blocked = self.blocked(behavior.next, last, &states[0]).into_iter().chain(finished).collect();
-        let waits = if frame.positions.is_empty() && !self.has_processes(frames) { IndexMap::new() } else { self.waits(states, frames) };
+        let waits = if frame.positions.is_empty() && !self.has_processes(frames) {
+            IndexMap::new()
+        } else {
+            self.waits(states, frames)
+        };
         let lines = |names: &[&String]| {
-            let line = |name: &&String| format!("{name} waits for {}, which {}", waits[*name].holder, waits[*name].deed);
+            let line =
+                |name: &&String| format!("{name} waits for {}, which {}", waits[*name].holder, waits[*name].deed);
             names.iter().map(line).collect()
         };
         let diagnosis = match cycle(&waits) {
             Some(names) => Block::List("This is a circular wait:".into(), lines(&names)),
             None if frame.positions.iter().any(|role| role.span.is_some()) => Block::List(
-                format!("There is no circular wait, but not every process has finished{}", if waits.is_empty() { "." } else { ":" }),
+                format!(
+                    "There is no circular wait, but not every process has finished{}",
+                    if waits.is_empty() { "." } else { ":" }
+                ),
                 lines(&waits.keys().collect_vec()),
             ),
             None => Block::sentence(
@@ -88,7 +96,9 @@ impl Narrator<'_> {
         });
         let mut waits = IndexMap::new();
         for (step, variable, change) in writes.take(MAX_TRIALS) {
-            let (Some(writer), Some(old)) = (&frames[step].role, undo(&last[variable], &change.path, &change)) else { continue };
+            let (Some(writer), Some(old)) = (&frames[step].role, undo(&last[variable], &change.path, &change)) else {
+                continue;
+            };
             let mut trial = last.clone();
             trial[variable] = old;
             let movers = self.moves(&trial).into_iter().map(|next| self.step(&trial, &next, first).lane);

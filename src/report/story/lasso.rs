@@ -44,7 +44,8 @@ impl Narrator<'_> {
         let fairness = self.problem.behavior.iter().flat_map(|behavior| &behavior.fairness);
         let excuses: Vec<_> = fairness.map(|condition| lasso.excuse(condition)).collect();
         let heading = if start == last { "The behaviour stays in" } else { "The loop starts in" };
-        let mut blocks = vec![Block::State(format!("{heading} state {}:", start + 1), start), Block::Snippet("Error", error)];
+        let mut blocks =
+            vec![Block::State(format!("{heading} state {}:", start + 1), start), Block::Snippet("Error", error)];
         if excuses.is_empty() && start < last {
             blocks.push(Block::sentence("The specification has no fairness condition that could end the loop."));
         } else if !excuses.is_empty() {
@@ -60,7 +61,10 @@ impl Narrator<'_> {
         let Some(steps) = self.possible_steps(state, first) else {
             let blocked = self.blocked(self.problem.behavior.as_ref()?.next, state, first);
             let end = if blocked.is_empty() { "." } else { ":" };
-            return Some(Block::List(format!("No step can change this state, so more fairness would not help{end}"), blocked));
+            return Some(Block::List(
+                format!("No step can change this state, so more fairness would not help{end}"),
+                blocked,
+            ));
         };
         let remedy = match &self.problem.algorithm {
             Some(algorithm) if algorithm.processes.is_empty() => "write `--fair algorithm`".into(),
@@ -95,12 +99,20 @@ impl Narrator<'_> {
                         let known = node.level == Level::Constant
                             && node.free.iter().all(|local| bindings.iter().any(|(bound, _)| bound == local));
                         let value = known.then(|| self.evaluator.value(argument, &bindings, &[], &[]).ok()).flatten();
-                        value.map_or_else(|| quote(&self.problem.sources, node.span), |value| shorten(&value.to_string()))
+                        value.map_or_else(
+                            || quote(&self.problem.sources, node.span),
+                            |value| shorten(&value.to_string()),
+                        )
                     };
                     return format!("{}({})", program[*def].name.text, arguments.iter().map(shown).join(", "));
                 }
                 // PlusCal leaves the `:-` labels out of a process's fairness with a conjunct before the action.
-                Expr::And(parts) if self.problem.algorithm.is_some() && let [_, action] = parts[..] => action,
+                Expr::And(parts)
+                    if self.problem.algorithm.is_some()
+                        && let [_, action] = parts[..] =>
+                {
+                    action
+                }
                 _ => return quote(&self.problem.sources, program[id].span),
             }
         }
@@ -170,7 +182,9 @@ impl Lasso<'_> {
                 let culprit = parts.iter().find(|part| self.truth(part)[index] == value);
                 culprit.into_iter().for_each(|part| self.explain(part, when, value, labels));
             }
-            Temporal::Always(inner) | Temporal::Eventually(inner) if value == matches!(formula, Temporal::Always(_)) => {
+            Temporal::Always(inner) | Temporal::Eventually(inner)
+                if value == matches!(formula, Temporal::Always(_)) =>
+            {
                 self.explain(inner, When::From(index), value, labels);
             }
             Temporal::Always(inner) | Temporal::Eventually(inner) => {
@@ -185,7 +199,8 @@ impl Lasso<'_> {
             Temporal::Fair(condition) if value => labels.push((condition.origin.span, self.excuse(condition))),
             Temporal::Fair(condition) => {
                 let enabled = self.cycle().find(|&at| self.holds(condition.enabled, at)).unwrap_or(self.start);
-                let time = self.describe(if condition.strong { When::Recurring(enabled) } else { When::From(self.start) }, false);
+                let time = self
+                    .describe(if condition.strong { When::Recurring(enabled) } else { When::From(self.start) }, false);
                 let name = self.narrator.action_name(condition.step);
                 labels.push((condition.origin.span, format!("{name} is enabled {time}, but never takes a step")));
             }
@@ -196,7 +211,9 @@ impl Lasso<'_> {
         let place = if of_step { "on the step from state" } else { "in state" };
         match when {
             When::At(index) => format!("{place} {}", index + 1),
-            When::Recurring(index) if self.cycle().len() > 1 => format!("{place} {}, each time round the loop", index + 1),
+            When::Recurring(index) if self.cycle().len() > 1 => {
+                format!("{place} {}, each time round the loop", index + 1)
+            }
             When::From(0) => if of_step { "on every step" } else { "in every state" }.into(),
             When::From(index) | When::Recurring(index) => format!("from state {} on, for ever", index + 1),
         }
@@ -208,19 +225,29 @@ impl Lasso<'_> {
         let (form, kind) = if condition.strong { ("SF", "strong") } else { ("WF", "weak") };
         let name = format!("{form}({})", narrator.action_name(condition.step));
         if let Some(index) = self.cycle().find(|&index| self.holds(condition.step, index)) {
-            return format!("{name} is met: it takes the step from state {} to state {}", index + 1, self.after(index) + 1);
+            return format!(
+                "{name} is met: it takes the step from state {} to state {}",
+                index + 1,
+                self.after(index) + 1
+            );
         }
         let disabled: Vec<_> = self.cycle().filter(|&index| !self.holds(condition.enabled, index)).collect();
         let Some(&index) = disabled.first() else {
             return format!("{name}, at {}, is not met", line(&narrator.problem.sources, condition.origin.span));
         };
         let at_times = disabled.len() < self.cycle().len();
-        let time = if at_times || disabled.len() == 1 { format!("in state {}", index + 1) } else { "throughout the loop".into() };
+        let time = if at_times || disabled.len() == 1 {
+            format!("in state {}", index + 1)
+        } else {
+            "throughout the loop".into()
+        };
         let mut lines = vec![format!("{name} is disabled {time}, so {kind} fairness does not apply")];
         if self.cycle().len() > 1 {
             lines.extend(narrator.blocked(condition.step, &self.states[index], &self.states[0]).into_iter().take(3));
         }
-        lines.extend(at_times.then(|| "It is enabled in other states of the loop, so strong fairness would apply.".into()));
+        lines.extend(
+            at_times.then(|| "It is enabled in other states of the loop, so strong fairness would apply.".into()),
+        );
         lines.join("\n  ")
     }
 }

@@ -62,16 +62,20 @@ pub struct Narrator<'p> {
 /// One story for each property that fails, the decisive one first.
 pub fn stories(run: &Run, all: bool) -> Vec<Story> {
     let narrator = Narrator::new(&run.problem);
-    let failures = run.outcome.findings.iter().filter(|finding| finding.is_failure()).sorted_by_key(|found| found.rank());
+    let failures =
+        run.outcome.findings.iter().filter(|finding| finding.is_failure()).sorted_by_key(|found| found.rank());
     let distinct = failures.unique_by(|finding| match (finding.question, &finding.answer) {
         (_, Answer::Error(_, error)) => (error.message.clone(), error.span),
         (Question::Assumption(index), _) => (run.problem.assumptions[index].name.clone(), None),
         (question, _) => (summary::title(run, question), None),
     });
-    let mut stories: Vec<_> = distinct.take(if all { usize::MAX } else { 1 }).map(|found| narrator.tell(run, found)).collect();
+    let mut stories: Vec<_> =
+        distinct.take(if all { usize::MAX } else { 1 }).map(|found| narrator.tell(run, found)).collect();
     if stories.is_empty() {
         let obstacle = run.outcome.obstacle.iter();
-        stories.extend(obstacle.map(|(question, failure)| narrator.induction(summary::title(run, *question), *question, failure)));
+        stories.extend(
+            obstacle.map(|(question, failure)| narrator.induction(summary::title(run, *question), *question, failure)),
+        );
     }
     stories
 }
@@ -101,7 +105,9 @@ impl<'p> Narrator<'p> {
         let story = self.story(title, &Trace { states: failure.states.clone(), ending: Ending::Finite });
         let mut explanation = match (question, &failure.states[..]) {
             (Question::Deadlock, _) => self.deadlock(&failure.states, &story.frames),
-            (Question::Evaluation, [.., last]) => self.error_in(last).map(|error| self.error(&error)).unwrap_or_default(),
+            (Question::Evaluation, [.., last]) => {
+                self.error_in(last).map(|error| self.error(&error)).unwrap_or_default()
+            }
             _ => self.violation(question, &failure.states),
         };
         explanation.push(Block::sentence(
@@ -120,7 +126,14 @@ impl<'p> Narrator<'p> {
         });
         let looping = states.last().zip(after_last).filter(|_| matches!(trace.ending, Ending::Loop(_)));
         let closing = looping.map(|(last, start)| self.step(last, start, &states[0]));
-        Story { title, frames: frames.collect(), ending: trace.ending, closing, reachable: true, explanation: Vec::new() }
+        Story {
+            title,
+            frames: frames.collect(),
+            ending: trace.ending,
+            closing,
+            reachable: true,
+            explanation: Vec::new(),
+        }
     }
 
     /// The fields of the ALIAS, or the variables where it is absent or has no value.

@@ -44,12 +44,15 @@ impl Narrator<'_> {
     }
 
     fn with_values(&self, error: Diagnostic, values: &[(Span, Value)]) -> Diagnostic {
-        self.informative(values).fold(error, |error, (span, text, value)| error.label(span, format!("{text} = {value}")))
+        self.informative(values)
+            .fold(error, |error, (span, text, value)| error.label(span, format!("{text} = {value}")))
     }
 
     /// The operands whose values differ from how they are written.
     fn informative(&self, values: &[(Span, Value)]) -> impl Iterator<Item = (Span, String, String)> {
-        let shown = values.iter().map(|(span, value)| (*span, quote(&self.problem.sources, *span), shorten(&value.to_string())));
+        let shown = values
+            .iter()
+            .map(|(span, value)| (*span, quote(&self.problem.sources, *span), shorten(&value.to_string())));
         shown.filter(|(_, text, value)| text != value).unique_by(|(_, text, _)| text.clone())
     }
 
@@ -64,7 +67,8 @@ impl Narrator<'_> {
 
     /// A line for each action, which says what it lacks.
     pub(super) fn shortfalls(&self, actions: &[(Action, Reason)], first: &[Value]) -> Vec<String> {
-        let line = |(action, reason): &(Action, Reason)| format!("{} {}", self.role(action, first).title, self.needs(reason));
+        let line =
+            |(action, reason): &(Action, Reason)| format!("{} {}", self.role(action, first).title, self.needs(reason));
         if actions.len() <= MAX_ITEMS {
             return actions.iter().map(line).unique().collect();
         }
@@ -92,7 +96,8 @@ impl Narrator<'_> {
             true => format!("{name}: {old} (unchanged)"),
             false => format!("{name}: {old} -> {new}"),
         });
-        let mut blocks = vec![Block::Snippet("Error", error), Block::List(format!("The step as {name} sees it:"), seen.collect())];
+        let mut blocks =
+            vec![Block::Snippet("Error", error), Block::List(format!("The step as {name} sees it:"), seen.collect())];
         if mismatch.actions.len() > 1 {
             blocks.push(Block::List("None of its actions fits:".into(), self.shortfalls(&mismatch.actions, &[])));
         }
@@ -101,9 +106,11 @@ impl Narrator<'_> {
 
     pub(super) fn error(&self, error: &EvalError) -> Vec<Block> {
         let label = if error.kind == ErrorKind::Assertion { "this assertion fails" } else { "this has no value" };
-        let diagnostic = error.span.iter().fold(Diagnostic::new(&error.message), |report, &span| report.label(span, label));
+        let diagnostic =
+            error.span.iter().fold(Diagnostic::new(&error.message), |report, &span| report.label(span, label));
         let mut blocks = vec![Block::Snippet("Error", self.with_values(diagnostic, &error.operands))];
-        let calls = error.calls.iter().map(|call| format!("{}, at {}", call.name, line(&self.problem.sources, call.span)));
+        let calls =
+            error.calls.iter().map(|call| format!("{}, at {}", call.name, line(&self.problem.sources, call.span)));
         let calls = calls.dedup_with_count().map(|(n, call)| if n == 1 { call } else { format!("{call} ({n} times)") });
         let calls: Vec<_> = calls.take(MAX_ITEMS).collect();
         if !calls.is_empty() {
