@@ -39,7 +39,9 @@ pub fn split(model: Model) -> Result<Problem, Rejection> {
 
 impl Problem {
     fn complete(&mut self, entries: &Entries) -> Result<(), Refusal> {
+        let asks = !entries.invariants.is_empty() || !entries.properties.is_empty() || entries.goal.is_some();
         self.behavior = match (&entries.specification, &entries.init_and_next) {
+            (Some(_), _) if self.program.state_width == 0 && !asks => None,
             (Some(specification), _) => Some(self.behavior_of(specification)?),
             (_, Some((init, next))) => {
                 Some(Behavior { init: init.expr, next: next.expr, fairness: Vec::new(), assumed: Vec::new() })

@@ -15,6 +15,7 @@ const HIGHLIGHT: &str = ", color=\"#c62828\", penwidth=2.5";
 /// `None` if the graph was not recorded.
 pub fn graph(run: &Run) -> Option<String> {
     let vertices = run.recording.graph.as_ref()?.iter().sorted_by_key(|vertex| (!vertex.initial, &vertex.state));
+    let no_trace = Trace::default();
     let mut graph =
         Graph { run, evaluator: Evaluator::new(&run.problem.program), nodes: IndexMap::new(), edges: BTreeMap::new() };
     let (narrator, vertices) = (Narrator::new(&run.problem), vertices.collect_vec());
@@ -23,7 +24,6 @@ pub fn graph(run: &Run) -> Option<String> {
         graph.node(&vertex.state);
     }
 
-    let no_trace = Trace::default();
     let trace = run.trace().unwrap_or(&no_trace);
     let again = if let Ending::Loop(start) = trace.ending { trace.states.get(start) } else { None };
     let path = trace.states.iter().chain(again).collect_vec();

@@ -125,7 +125,7 @@ impl<'a> Resolver<'a> {
                 scope =
                     signatures.iter().fold(scope, |scope, signature| self.announce(signature, &units[index..], scope));
             } else if let UnitKind::Instance(instance @ ast::Instance { name: Some(name), .. }) = &unit.kind {
-                self.pending.push_back(Job::CheckInstance(instance, scope));
+                self.introduce_instance(instance, scope, true);
                 scope = self.introduce(scope, name, Meaning::Instance(instance, scope));
             } else if let Some(operator) = self.announced_as(name, scope) {
                 self.operators[operator].scope = scope;

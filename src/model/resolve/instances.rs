@@ -63,14 +63,15 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Finds the errors in the substitutions of an instance, even if it is never used.
-    pub(super) fn check_instance(&mut self, instance: &'a ast::Instance, mut scope: Scope) {
+    /// The table of an instance for any values of its parameters. With `check`, the errors in its substitutions are
+    /// found even if it is never used.
+    pub(super) fn introduce_instance(&mut self, instance: &'a ast::Instance, mut scope: Scope, check: bool) -> Option<TableId> {
         for param in &instance.params {
             self.bind(&mut scope, &param.name, param.arity);
         }
-        if let Some(table) = self.instantiate(instance, scope, false) {
-            self.substitution(self.tables[table].context);
-        }
+        let table = self.instantiate(instance, scope, false)?;
+        self.pending.extend(check.then_some(Job::Substitute(self.tables[table].context)));
+        Some(table)
     }
 
     pub(super) fn substitution(&mut self, context: ContextId) -> &Substitution<'a> {

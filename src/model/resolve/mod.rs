@@ -38,16 +38,16 @@ struct Resolver<'a> {
     checked: FxHashSet<Span>,
     root_constants: Vec<&'a ast::Signature>,
     replacements: overrides::Replacements<'a>,
-    pending: VecDeque<Job<'a>>,
+    pending: VecDeque<Job>,
     /// The uses of constants that have no value.
     unassigned: FxHashMap<ExprId, &'a ast::Name>,
     errors: Vec<Diagnostic>,
     config_errors: Vec<Diagnostic>,
 }
 
-enum Job<'a> {
+enum Job {
     Check(OperatorId),
-    CheckInstance(&'a ast::Instance, Scope),
+    Substitute(ContextId),
     Translate(OperatorId, DefId),
 }
 
@@ -123,8 +123,8 @@ impl<'a> Resolver<'a> {
     fn finish_jobs(&mut self) {
         while let Some(job) = self.pending.pop_front() {
             match job {
-                Job::Check(operator) => drop(self.def_of(operator)),
-                Job::CheckInstance(instance, scope) => self.check_instance(instance, scope),
+                Job::Check(operator) => _ = self.def_of(operator),
+                Job::Substitute(context) => _ = self.substitution(context),
                 Job::Translate(operator, def) => self.translate(operator, def),
             }
         }

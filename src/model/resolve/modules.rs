@@ -176,10 +176,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn declare_instance(&mut self, instance: &'a ast::Instance, scope: Scope, exported: bool, check: bool) {
-        let table = self.instantiate(instance, scope, false);
-        if check {
-            self.pending.push_back(Job::CheckInstance(instance, scope));
-        }
+        let table = self.introduce_instance(instance, scope, check);
         match &instance.name {
             Some(name) => {
                 self.tables[scope.table].incomplete |= table.is_none();
