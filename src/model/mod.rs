@@ -75,7 +75,7 @@ pub enum Purpose<'a> {
 }
 
 /// Why an input cannot be checked.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Rejection {
     pub fault: Fault,
     pub diagnostics: Vec<Diagnostic>,

@@ -45,5 +45,5 @@ pub fn render(sources: &Sources, heading: &str, diagnostic: &Diagnostic) -> Stri
         String::new()
     };
     report.finish().write(Lines { sources, split: FxHashMap::default() }, &mut out).expect("a vector takes any text");
-    String::from_utf8_lossy(&out).into_owned() + &trailer
+    String::from_utf8_lossy(&out).lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>() + &trailer
 }

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 /// How long to look for an initial state when no search has counted them.
 const INITIAL_STATE_BUDGET: Duration = Duration::from_millis(200);
 
+pub const EVALUATION: &str = "no evaluation error";
+
 pub struct Summary {
     pub headline: String,
     /// Why a pass means little or nothing.
@@ -73,6 +75,7 @@ fn headline(run: &Run, doubtful: bool) -> String {
         (Verdict::Assumption, ..) if matches!(finding.question, Question::Postcondition(_)) => {
             format!("Postcondition {name} is false.")
         }
+        (Verdict::Assumption, Answer::Error(..), _) => "An assumption has no value.".into(),
         (Verdict::Assumption, ..) => "An assumption is false.".into(),
         (Verdict::Deadlock, ..) => format!("Deadlock{when}."),
         (Verdict::Invariant, ..) => format!("Invariant {name} is violated{when}."),
@@ -103,7 +106,7 @@ fn describe(extent: Extent) -> String {
 pub fn title(run: &Run, question: Question) -> String {
     match question {
         Question::Assumption(_) => "assumptions".into(),
-        Question::Evaluation => "no evaluation error".into(),
+        Question::Evaluation => EVALUATION.into(),
         Question::Deadlock => "no deadlock".into(),
         _ => run.problem.name_of(question).unwrap_or_default().into(),
     }
@@ -129,7 +132,7 @@ fn row(run: &Run, name: String, finding: Option<&Finding>) -> Row {
             verdict: None,
             status: "not decided",
             engine: None,
-            extent: "the run stopped first".into(),
+            extent: "--continue goes on to it".into(),
         };
     };
     let is_goal = run.problem.goal.is_some() && matches!(finding.question, Question::Invariant(_));

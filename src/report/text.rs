@@ -21,6 +21,8 @@ const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 
 /// Later errors are mostly consequences of these.
 const MAX_ERRORS: usize = 20;
+/// A state of more lines is not shown again after the trace.
+const MAX_RECAP: usize = 40;
 /// A smaller chance that fingerprints collided is not worth the reader's attention.
 const NOTABLE_COLLISION_PROBABILITY: f64 = 1e-9;
 
@@ -59,7 +61,7 @@ pub fn findings(run: &Run, layout: Layout) -> String {
     let mut sections = vec![
         [paint(style.bold(), &summary.headline)].into_iter().chain(caveats).join("\n"),
         notices.collect_vec().join("\n"),
-        table(&summary.rows, run.problem.goal.is_some()),
+        table(&summary.rows),
     ];
     if let Some(Answer::Unknown(undecided)) = run.decisive().map(|finding| &finding.answer)
         && let Some(span) = undecided.span
@@ -73,7 +75,16 @@ pub fn findings(run: &Run, layout: Layout) -> String {
     let stories = story::stories(run, layout.all_failures);
     for story in &stories {
         sections.push(trace(&run.problem.sources, story, layout, stories.len() > 1));
-        sections.extend(story.explanation.iter().map(|part| block(&run.problem.sources, story, part)));
+        let is_needed = |block: &&Block| match block {
+            Block::State(_, index) => {
+                *index > 0
+                    && !layout.full_trace
+                    && assignments(&story.frames[*index]).join("\n").lines().count() <= MAX_RECAP
+            }
+            _ => true,
+        };
+        sections
+            .extend(story.explanation.iter().filter(is_needed).map(|part| block(&run.problem.sources, story, part)));
     }
     sections.extend(coverage(run));
     sections.iter().map(|section| section.trim_end()).filter(|section| !section.is_empty()).join("\n\n") + "\n"
@@ -97,8 +108,8 @@ fn style_of(verdict: Option<Verdict>) -> Style {
     }
 }
 
-fn table(rows: &[Row], seeks_goal: bool) -> String {
-    let rows: Vec<_> = rows.iter().filter(|row| !seeks_goal || row.verdict.is_some()).collect();
+fn table(rows: &[Row]) -> String {
+    let rows: Vec<_> = rows.iter().filter(|row| row.verdict.is_some() || row.name != summary::EVALUATION).collect();
     let status_width = rows.iter().map(|row| row.status.len()).max().unwrap_or(0);
     let name_width = rows.iter().map(|row| row.name.chars().count().min(40)).max().unwrap_or(0);
     let line = |row: &&Row| {
@@ -165,7 +176,7 @@ fn assignments(frame: &Frame) -> Vec<String> {
     frame
         .shown
         .iter()
-        .map(|(name, value)| format!("{name} = {}", values::pretty(value, MARGIN + name.len() + 3, 0)))
+        .map(|(name, value)| format!("{name} = {}", values::tabular(value, MARGIN + name.len() + 3)))
         .collect()
 }
 
@@ -174,7 +185,11 @@ fn differences(before: &Frame, after: &Frame) -> Vec<String> {
         return assignments(after);
     }
     let lines = before.shown.iter().zip(&after.shown).flat_map(|((name, old), (_, new))| {
-        values::changes(old, new).into_iter().map(|change| {
+        let is_overwritten = old == new && after.role.as_ref().is_some_and(|role| role.assigns.contains(name));
+        let overwritten = is_overwritten.then(|| {
+            format!("{name}: {} {}", words::shorten(&new.to_string()), paint(FAINT, "(assigned the value that it had)"))
+        });
+        overwritten.into_iter().chain(values::changes(old, new).into_iter().map(|change| {
             let place = change.place(name);
             let show = |style, value| {
                 values::pretty(value, MARGIN + place.len() + 4, 0).lines().map(|line| paint(style, line)).join("\n")
@@ -186,7 +201,7 @@ fn differences(before: &Frame, after: &Frame) -> Vec<String> {
                 Edit::Defined(new) => format!("{place}: (none) -> {}", show(GOOD, new)),
                 Edit::Undefined(old) => format!("{place}: {} -> (none)", show(FAINT, old)),
             }
-        })
+        }))
     });
     lines.pad_using(1, |_| paint(FAINT, "(no change)")).collect()
 }

@@ -33,6 +33,19 @@ pub fn pretty(value: &Value, column: usize, indent: usize) -> String {
     format!("{open}\n{}\n{}{close}", lines.format(&format!("{separator}\n")), " ".repeat(indent))
 }
 
+/// As [`pretty`], but a function of two arguments is written row by row, however small it is.
+pub fn tabular(value: &Value, column: usize) -> String {
+    let is_scalar = |cell: &Value| cell.as_func().is_none() && cell.as_set().is_none();
+    let is_grid = value.as_func().is_some_and(|grid| {
+        let columns = grid
+            .values()
+            .iter()
+            .map(|row| row.as_func().filter(|row| row.values().iter().all(is_scalar)).map(Func::keys));
+        grid.len() > 2 && matches!(columns.dedup().exactly_one(), Ok(Some([_, _, ..])))
+    });
+    pretty(value, if is_grid { WIDTH } else { column }, 0)
+}
+
 pub fn is_record(func: &Func) -> bool {
     func.keys().iter().all(|key| key.as_field_name().is_some())
 }

@@ -122,25 +122,48 @@ fn with_timeout<T>(options: &Options, work: impl FnOnce() -> T) -> T {
 }
 
 fn solve(problem: &Problem, options: &Options, observer: Option<&dyn explicit::Observer>) -> Outcome {
+    publish_settings(problem, &options.method);
     let constants = |formulas, question| check_constants(problem, formulas, question, options);
     let assumptions = constants(&problem.assumptions, Question::Assumption);
     let proceed = problem.behavior.is_some() && !assumptions.iter().any(Finding::is_failure);
     let mut outcome = if proceed { engines::decide(problem, options, observer) } else { Outcome::default() };
     outcome.findings.extend(assumptions);
     if outcome.findings.iter().all(|finding| matches!(finding.answer, Answer::Holds(_))) {
-        outcome.statistics.iter().for_each(|statistics| publish(statistics, &problem.program));
+        outcome.statistics.iter().for_each(|statistics| publish_size(statistics, &problem.program));
         outcome.findings.extend(constants(&problem.postconditions, Question::Postcondition));
     }
     if !outcome.findings.iter().any(Finding::is_failure) {
-        let reason = options.control.stop_reason().unwrap_or("it was not checked");
-        outcome.leave_undecided(problem.questions(), Engine::Evaluator, reason);
+        let obstacle = outcome.findings.iter().find_map(|finding| match &finding.answer {
+            Answer::Unknown(Undecided { reason, .. }) => Some((finding.engine, reason.clone())),
+            Answer::Error(_, error) => Some((finding.engine, error.message.clone())),
+            _ => None,
+        });
+        let (engine, reason) = obstacle.unwrap_or((Engine::Evaluator, "it was not checked".into()));
+        outcome.leave_undecided(problem.questions(), engine, &reason);
     }
     outcome.findings.sort_by_key(|finding| finding.question);
     outcome
 }
 
+/// Sets `TLCGet("config")`. The engines give the results of one worker, however many there are.
+fn publish_settings(problem: &Problem, method: &Method) {
+    let text = |text| Value::Str(problem.program.symbols.computed(text));
+    let (mode, depth) =
+        if let Method::Simulate(walks) = method { ("simulate", walks.depth as i64) } else { ("bfs", -1) };
+    let settings = [
+        ("mode", text(mode)),
+        ("worker", 1.into()),
+        ("deadlock", problem.check_deadlock.into()),
+        ("depth", depth.into()),
+    ];
+    problem
+        .program
+        .memory
+        .set_register(text("config"), Value::function(settings.map(|(key, value)| (text(key), value))));
+}
+
 /// Lets a POSTCONDITION read the size of the search with `TLCGet`.
-fn publish(statistics: &Statistics, program: &model::Program) {
+fn publish_size(statistics: &Statistics, program: &model::Program) {
     let Statistics { distinct_states, generated_states, levels, .. } = *statistics;
     let figures =
         [("distinct", distinct_states), ("generated", generated_states), ("diameter", levels as u64), ("queue", 0)];

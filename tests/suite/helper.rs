@@ -1,7 +1,6 @@
 //! Passing a small spec to the checker.
 
 use tla_smt::model::{Input, Rejection};
-use tla_smt::report::text;
 use tla_smt::run::{self, Options, Run};
 
 /// The module `Test`, which extends Integers, Sequences, FiniteSets and TLC, with this body and configuration.
@@ -14,7 +13,7 @@ pub fn input(body: &str, config: &str) -> Input {
 }
 
 pub fn run_with(input: &Input, options: &Options) -> Run {
-    run::check(input, options).unwrap_or_else(|rejection| panic!("{}", text::rejection(&rejection)))
+    run::check(input, options).unwrap_or_else(|rejection| panic!("{rejection}"))
 }
 
 /// Checks a spec with the default options.

@@ -65,7 +65,12 @@ impl<'a> Resolver<'a> {
 
     /// The table of an instance for any values of its parameters. With `check`, the errors in its substitutions are
     /// found even if it is never used.
-    pub(super) fn introduce_instance(&mut self, instance: &'a ast::Instance, mut scope: Scope, check: bool) -> Option<TableId> {
+    pub(super) fn introduce_instance(
+        &mut self,
+        instance: &'a ast::Instance,
+        mut scope: Scope,
+        check: bool,
+    ) -> Option<TableId> {
         for param in &instance.params {
             self.bind(&mut scope, &param.name, param.arity);
         }

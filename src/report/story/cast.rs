@@ -2,6 +2,7 @@
 
 use super::Narrator;
 use crate::explain::Action;
+use crate::model::{Builtin, Expr, ExprId};
 use crate::report::words::shorten;
 use crate::source::Span;
 use crate::value::Value;
@@ -11,13 +12,15 @@ use itertools::Itertools;
 pub const TERMINATING: &str = "Terminating";
 const DONE: &str = "Done";
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Role {
     pub title: String,
     /// The process: in PlusCal by name, and otherwise the action's first argument, or else the action.
     pub lane: String,
     /// The label, or the action's name. Absent for a process that has finished.
     pub span: Option<Span>,
+    /// The variables that a PlusCal step assigns as a whole, even if it leaves their values as they were.
+    pub assigns: Vec<String>,
 }
 
 impl Narrator<'_> {
@@ -25,19 +28,43 @@ impl Narrator<'_> {
     pub fn step(&self, from: &[Value], to: &[Value], first: &[Value]) -> Role {
         match self.explainer.step(from, to) {
             Some(action) => self.role(&action, first),
-            None => Role { title: "Next".into(), lane: "Next".into(), span: None },
+            None => Role { title: "Next".into(), lane: "Next".into(), ..Role::default() },
         }
     }
 
     pub(super) fn role(&self, action: &Action, first: &[Value]) -> Role {
         let argument = action.arguments.first().map(|(_, value)| value);
-        self.at_label(&action.name, argument, first).unwrap_or_else(|| {
-            let arguments = action.arguments.iter().map(|(_, value)| shorten(&value.to_string())).join(", ");
-            let title =
-                if arguments.is_empty() { action.name.clone() } else { format!("{}({arguments})", action.name) };
-            let simple = argument.filter(|value| matches!(value, Value::Model(_) | Value::Str(_) | Value::Int(_)));
-            Role { title, lane: simple.map_or_else(|| action.name.clone(), Value::to_string), span: Some(action.span) }
-        })
+        let assigns = || action.def.map(|def| self.assigned(self.problem.program[def].body)).unwrap_or_default();
+        self.at_label(&action.name, argument, first).map(|role| Role { assigns: assigns(), ..role }).unwrap_or_else(
+            || {
+                let arguments = action.arguments.iter().map(|(_, value)| shorten(&value.to_string())).join(", ");
+                let title =
+                    if arguments.is_empty() { action.name.clone() } else { format!("{}({arguments})", action.name) };
+                let simple = argument.filter(|value| matches!(value, Value::Model(_) | Value::Str(_) | Value::Int(_)));
+                Role {
+                    title,
+                    lane: simple.map_or_else(|| action.name.clone(), Value::to_string),
+                    span: Some(action.span),
+                    ..Role::default()
+                }
+            },
+        )
+    }
+
+    fn assigned(&self, action: ExprId) -> Vec<String> {
+        let program = &self.problem.program;
+        match &program[action].expr {
+            Expr::And(parts) => parts.iter().flat_map(|&part| self.assigned(part)).collect(),
+            Expr::Builtin(Builtin::Eq, sides)
+                if let Expr::Prime(primed) = program[sides[0]].expr
+                    && let Expr::Var(variable) = program[primed].expr
+                    && !matches!(program[sides[1]].expr, Expr::Except(..))
+                    && !matches!(program[sides[1]].expr, Expr::Var(same) if same == variable) =>
+            {
+                vec![program[variable].text.clone()]
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn at_label(&self, label: &str, process: Option<&Value>, first: &[Value]) -> Option<Role> {
@@ -46,7 +73,12 @@ impl Narrator<'_> {
             Some(id) => format!("{} {id}", step.owner),
             None => step.owner.clone(),
         });
-        Some(Role { title: format!("{lane} at {}", step.label.text), lane, span: Some(step.label.span) })
+        Some(Role {
+            title: format!("{lane} at {}", step.label.text),
+            lane,
+            span: Some(step.label.span),
+            ..Role::default()
+        })
     }
 
     /// The name of the process with this identifier, or of the algorithm if it has no processes.
@@ -69,9 +101,11 @@ impl Narrator<'_> {
     /// The step that each PlusCal process is about to take.
     pub(super) fn positions(&self, state: &[Value], first: &[Value]) -> Vec<Role> {
         let position = |id: Option<&Value>, label: &Value| match label.as_str()? {
-            DONE => {
-                self.process_name(id, first).map(|lane| Role { title: format!("{lane} is done"), lane, span: None })
-            }
+            DONE => self.process_name(id, first).map(|lane| Role {
+                title: format!("{lane} is done"),
+                lane,
+                ..Role::default()
+            }),
             label => self.at_label(label, id, first),
         };
         match self.pc(state) {

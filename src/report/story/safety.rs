@@ -35,12 +35,13 @@ impl Narrator<'_> {
             Some(reason) => self.blame(Diagnostic::new(message), &reason),
             None => Diagnostic::new(message).label(self.problem.program[formula.expr].span, "FALSE"),
         };
-        vec![Block::Snippet("Error", error)]
+        let state = states.len().checked_sub(1).map(|last| Block::State(format!("State {} in full:", last + 1), last));
+        state.into_iter().chain([Block::Snippet("Error", error)]).collect()
     }
 
     fn blame(&self, error: Diagnostic, reason: &Reason) -> Diagnostic {
         let error = error.label(reason.span, format!("FALSE{}", for_whom(&reason.witnesses)));
-        self.with_values(error, &reason.values)
+        Diagnostic { help: reason.misfit.clone(), ..self.with_values(error, &reason.values) }
     }
 
     fn with_values(&self, error: Diagnostic, values: &[(Span, Value)]) -> Diagnostic {
@@ -60,7 +61,7 @@ impl Narrator<'_> {
     pub(super) fn needs(&self, reason: &Reason) -> String {
         let sources = &self.problem.sources;
         let values = self.informative(&reason.values).map(|(_, text, value)| format!("{text} = {value}"));
-        let values = words::list(values, MAX_ITEMS);
+        let values = reason.misfit.clone().unwrap_or_else(|| words::list(values, MAX_ITEMS));
         let but = if values.is_empty() { values } else { format!(", but {values}") };
         format!("needs `{}` ({}){but}", quote(sources, reason.span), line(sources, reason.span))
     }
