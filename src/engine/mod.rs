@@ -3,6 +3,7 @@
 mod checks;
 mod control;
 pub mod explicit;
+pub mod growth;
 pub mod liveness;
 pub mod simulate;
 pub mod symbolic;

@@ -1,22 +1,29 @@
 //! Which engines a method runs, and how their answers combine.
 
+use super::portfolio::{Lead, Portfolio};
 use super::{Method, Options};
 use crate::engine::{explicit, simulate, symbolic};
 use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question};
 use crate::problem::Problem;
 
 pub fn decide(problem: &Problem, options: &Options, observer: Option<&dyn explicit::Observer>) -> Outcome {
-    let Options { solver, workers, keep_going, emit_invariant, max_memory, ref control, .. } = *options;
-    let solving = symbolic::Options { solver, workers, keep_going, emit_invariant };
+    let Options { solver, workers, keep_going, emit_invariant, reductions, max_memory, ref control, .. } = *options;
+    let solving = symbolic::Options { solver, workers, keep_going, emit_invariant, reductions };
     let max_depth = match options.method {
         Method::Bmc { depth, .. } if problem.liveness.is_empty() => Some(depth),
         _ => None,
     };
     let source = explicit::Source::Fastest;
     let searching = explicit::Options { source, workers, keep_going, max_memory, max_depth, observer };
+    let portfolio = Portfolio { problem, searching: &searching, solving: &solving };
+    // These are about the search itself, so a proof cannot stand in for it.
+    let needs_search = observer.is_some() || !problem.postconditions.is_empty();
     let (mut outcome, engine, fallback) = match options.method {
-        Method::Auto if observer.is_some() => return explicit::check(problem, &searching, control),
-        Method::Auto => return explicit::check(problem, &searching, control),
+        Method::Auto if needs_search => return explicit::check(problem, &searching, control),
+        Method::Auto => return portfolio.run(Lead::Search, control),
+        Method::Induct { strict: false, fallback: true } if !emit_invariant => {
+            return portfolio.run(Lead::Proof, control);
+        }
         Method::Explicit(source) => {
             return explicit::check(problem, &explicit::Options { source, ..searching }, control);
         }
@@ -46,7 +53,7 @@ pub fn decide(problem: &Problem, options: &Options, observer: Option<&dyn explic
 }
 
 /// Takes from a search what the solvers left `open`, and any failure or exhaustive answer that goes beyond theirs.
-fn merge(outcome: &mut Outcome, searched: Outcome, open: impl Fn(&Finding) -> bool) {
+pub(super) fn merge(outcome: &mut Outcome, searched: Outcome, open: impl Fn(&Finding) -> bool) {
     for new in searched.findings {
         let Some(old) = outcome.findings.iter_mut().find(|old| old.question == new.question) else {
             outcome.findings.push(new);

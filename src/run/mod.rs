@@ -2,13 +2,14 @@
 
 mod engines;
 mod recorder;
+mod portfolio;
 mod verdict;
 mod versions;
 
 pub use recorder::{MAX_GRAPH_STATES, Record, Recording, Tally, Vertex};
 pub use verdict::Verdict;
 
-use crate::engine::{Control, explicit, simulate};
+use crate::engine::{Control, explicit, simulate, symbolic};
 use crate::eval::EvalError;
 use crate::model::{self, Input, Purpose, Rejection};
 use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question, Statistics, Trace, Undecided};
@@ -54,6 +55,7 @@ pub struct Options {
     pub max_memory: Option<u64>,
     /// Ask a proof for its inductive invariant.
     pub emit_invariant: bool,
+    pub reductions: symbolic::Reductions,
     /// Stops the run from another thread, and shows its progress.
     pub control: Control,
     /// Only [`Method::Auto`] and [`Method::Explicit`] record anything.

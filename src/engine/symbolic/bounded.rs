@@ -1,0 +1,141 @@
+//! Bounded model checking (Biere, Cimatti, Clarke and Zhu, 1999), one level at a time in one solver.
+//!
+//! Level `k` holds the failures whose trace has `k` steps. A level is asked only when all earlier ones are clean, so
+//! the first failure is a shortest one, and the earlier levels can be assumed clean.
+
+use super::Reductions;
+use super::cube::Cube;
+use super::interleaving::Interleaving;
+use super::machine::{Concern, Machine, Timing};
+use super::unrolling::{Origin, Unrolling, Witness};
+use crate::encode::Bit;
+use crate::solver::{Halt, Stop, Workload};
+
+const MEMORY_BUDGET: usize = 6 << 30;
+
+pub struct Bounded<'a> {
+    unrolling: Unrolling<'a>,
+    /// The next level to check.
+    level: usize,
+    reductions: Reductions,
+    interleaving: Option<Interleaving>,
+    lemmas: &'a [Cube],
+    /// How many states have the lemmas asserted.
+    strengthened: usize,
+}
+
+impl<'a> Bounded<'a> {
+    pub fn new(machine: &'a Machine, reductions: Reductions, stop: Stop<'a>) -> Self {
+        let unrolling = Unrolling::new(machine, Origin::Init, Workload::FewHard, stop);
+        Bounded { unrolling, level: 0, reductions, interleaving: None, lemmas: &[], strengthened: 0 }
+    }
+
+    /// Supplies lemmas that hold in all the states that the machine reaches.
+    pub fn strengthen(&mut self, lemmas: &'a [Cube]) {
+        self.lemmas = lemmas;
+    }
+
+    /// The newest state only counts if the step to it `arrives`.
+    fn assert_lemmas(&mut self, arrives: Bit) {
+        while !self.lemmas.is_empty() && self.strengthened <= self.level {
+            let condition = if self.strengthened == self.level { arrives } else { Bit::TRUE };
+            self.lemmas.iter().for_each(|lemma| self.unrolling.exclude(self.strengthened, lemma, condition));
+            self.strengthened += 1;
+        }
+    }
+
+    /// Whether there is an initial state. Only for use after level 0.
+    pub fn has_initial_state(&mut self) -> Result<bool, Halt> {
+        self.unrolling.solver.solve(&[])
+    }
+
+    /// Checks the next level, unless it is already `known_clean`.
+    pub fn advance(&mut self, known_clean: bool) -> Result<Option<Witness>, Halt> {
+        if self.unrolling.estimated_bytes() > MEMORY_BUDGET {
+            return Err(Halt::Failed(format!("{} steps of this spec take too much memory", self.level)));
+        }
+        let machine = self.unrolling.machine;
+        let failures = match self.level.checked_sub(1) {
+            None => {
+                let failures =
+                    machine.checks_at(Timing::Init).map(|check| (check.concern, self.unrolling.in_init(check.bad)));
+                let failures: Vec<_> = failures.collect();
+                if let Some(witness) = self.settle(&failures, known_clean)? {
+                    return Ok(Some(witness));
+                }
+                self.unrolling.assert_init();
+                self.failures(0, &[Timing::State, Timing::First], Bit::TRUE)
+            }
+            Some(step) => {
+                self.unrolling.assert_at(step, machine.next.legal);
+                self.unrolling.assert_at(step, machine.next.moves);
+                let arrives = [!machine.next.overflow, machine.passes].map(|bit| self.unrolling.at(step, bit));
+                let arrives = self.unrolling.solver.terms.all(arrives);
+                self.assert_lemmas(arrives);
+                let mut failures = self.failures(step, &[Timing::Step], Bit::TRUE);
+                failures.extend(self.failures(self.level, &[Timing::State], arrives));
+                failures
+            }
+        };
+        if let Some(witness) = self.settle(&failures, known_clean)? {
+            return Ok(Some(witness));
+        }
+        if let Some(step) = self.level.checked_sub(1) {
+            self.unrolling.assert_step(step);
+        }
+        self.level += 1;
+        Ok(None)
+    }
+
+    fn failures(&mut self, step: usize, timings: &[Timing], condition: Bit) -> Vec<(Concern, Bit)> {
+        let checks = self.unrolling.machine.checks.iter().filter(|check| timings.contains(&check.timing));
+        let mut failure = |bad| {
+            let bad = self.unrolling.at(step, bad);
+            self.unrolling.solver.terms.and(condition, bad)
+        };
+        checks.map(|check| (check.concern, failure(check.bad))).collect()
+    }
+
+    /// Finds the failure that wins the tie among these, or asserts that there is none.
+    fn settle(&mut self, failures: &[(Concern, Bit)], known_clean: bool) -> Result<Option<Witness>, Halt> {
+        let mut wanted: Vec<_> = failures.iter().filter(|failure| !known_clean && failure.1 != Bit::FALSE).collect();
+        let mut witness = None;
+        while !wanted.is_empty() && self.solve(&wanted.iter().map(|failure| failure.1).collect::<Vec<_>>())? {
+            witness = Some(self.unrolling.witness(self.level + 1));
+            let values = self.unrolling.solver.valuation();
+            let found = wanted.iter().filter(|failure| values.bit(failure.1)).map(|failure| failure.0).min();
+            wanted.retain(|failure| Some(failure.0) < found);
+            // An overflow matters only if it might hide a failure that wins the tie.
+            if wanted.iter().all(|failure| failure.0 == Concern::Overflow) && self.outranks_all(found) {
+                break;
+            }
+        }
+        if witness.is_none() {
+            failures.iter().for_each(|failure| self.unrolling.solver.assert(!failure.1));
+        }
+        Ok(witness)
+    }
+
+    fn outranks_all(&self, concern: Option<Concern>) -> bool {
+        concern <= Some(Concern::Question(self.unrolling.machine.questions[0]))
+    }
+
+    /// The reductions cost more than they save until a level turns out to be hard.
+    fn solve(&mut self, failures: &[Bit]) -> Result<bool, Halt> {
+        if self.interleaving.is_none() {
+            self.unrolling.solver.effort = Some(self.reductions.after_conflicts);
+            let answer = match self.reductions.after_conflicts {
+                0 => Err(Halt::OutOfEffort),
+                _ => self.unrolling.solver.solve_with_clause(failures, &[]),
+            };
+            self.unrolling.solver.effort = None;
+            if answer != Err(Halt::OutOfEffort) {
+                return answer;
+            }
+        }
+        let (machine, reductions) = (self.unrolling.machine, self.reductions);
+        let interleaving = self.interleaving.get_or_insert_with(|| Interleaving::new(machine, reductions));
+        let assumptions = interleaving.restrict(&mut self.unrolling, self.level);
+        self.unrolling.solver.solve_with_clause(failures, &assumptions)
+    }
+}

@@ -1,0 +1,168 @@
+//! What makes interleavings hard for a solver, and two remedies.
+//!
+//! **Ordering.** Neighbouring steps whose actions touch different slots can be swapped. Of all traces that differ by
+//! such swaps only the lexicographically least is kept: an action sleeps from the step at which a later one was
+//! preferred to it until something it depends on happens (sleep sets, Godefroid 1996). The swaps keep the length and
+//! the last state. The states in between change, but a failure, an overflow or an error in one of those would belong to
+//! an earlier level, and those are clean. Constraints do look at them, so they switch this off; so does an action
+//! property for the last step.
+//!
+//! **Counting.** That `k` steps cannot do `k + 1` things is the pigeonhole principle, which takes a solver exponential
+//! time. So it is told outright that at most `k` different actions have been taken. This removes no trace.
+
+use super::Reductions;
+use super::machine::{Concern, Machine, Timing};
+use super::rewrite::LeafFinder;
+use super::unrolling::Unrolling;
+use crate::encode::{Bit, Leaf, Term};
+use crate::solver::Solver;
+use indexmap::IndexSet;
+
+/// Counting takes about this many clauses at most, for each level.
+const COUNTING_BUDGET: usize = 400_000;
+
+pub struct Interleaving {
+    ordering: Option<Ordering>,
+    counting: Option<Counting>,
+}
+
+impl Interleaving {
+    pub fn new(machine: &Machine, reductions: Reductions) -> Self {
+        let actions = machine.next.selectors.len();
+        Interleaving {
+            ordering: (reductions.ordering && !machine.has_constraints).then(|| Ordering::new(machine)),
+            counting: reductions.counting.then(|| Counting {
+                taken: vec![Bit::FALSE; actions],
+                steps: 0,
+                switch: None,
+            }),
+        }
+    }
+
+    /// Restricts the first `steps` steps, and gives the assumptions for a query about them.
+    pub fn restrict(&mut self, unrolling: &mut Unrolling, steps: usize) -> Vec<Bit> {
+        if let Some(ordering) = &mut self.ordering {
+            let watches_steps =
+                unrolling.machine.checks_at(Timing::Step).any(|check| check.concern != Concern::Overflow);
+            while ordering.steps + usize::from(watches_steps) < steps {
+                ordering.extend(unrolling);
+            }
+        }
+        self.counting.iter_mut().filter_map(|counting| counting.bound(unrolling, steps)).collect()
+    }
+}
+
+fn selectors(unrolling: &mut Unrolling, step: usize) -> Vec<Bit> {
+    unrolling.machine.next.selectors.iter().map(|&selector| unrolling.at(step, selector)).collect()
+}
+
+struct Ordering {
+    /// Sets of actions: those that write a slot, or those that read or write it.
+    groups: Vec<Vec<usize>>,
+    /// For each action, the groups that it does not commute with.
+    conflicts: Vec<Vec<usize>>,
+    asleep: Vec<Bit>,
+    steps: usize,
+}
+
+impl Ordering {
+    fn new(machine: &Machine) -> Self {
+        let (actions, bit_count) = (&machine.system.next.actions, machine.state.bits.len());
+        let slots = bit_count + machine.state.ints.len();
+        let (mut writers, mut users) = (vec![Vec::new(); slots], vec![Vec::new(); slots]);
+        let mut finder = LeafFinder::default();
+        for (index, action) in actions.iter().enumerate() {
+            let bits = action.writes.iter().filter(|(slot, bit)| *bit != machine.state.bits[*slot as usize]);
+            let ints = action.int_writes.iter().filter(|(slot, int)| *int != machine.state.ints[*slot as usize]);
+            let writes: Vec<(usize, usize)> = (bits.map(|&(slot, bit)| (slot as usize, bit.node())))
+                .chain(ints.map(|&(slot, int)| (bit_count + slot as usize, int.node())))
+                .collect();
+            let roots = writes.iter().map(|write| write.1).chain([action.guard.node(), action.overflow.node()]);
+            let reads = finder.leaves(machine.terms(), roots).into_iter().filter_map(|leaf| match leaf {
+                Term::Bool(Leaf::Current(slot)) => Some(slot as usize),
+                Term::Integer(Leaf::Current(slot)) => Some(bit_count + slot as usize),
+                _ => None,
+            });
+            writes.iter().for_each(|write| writers[write.0].push(index));
+            reads.chain(writes.iter().map(|write| write.0)).for_each(|slot| users[slot].push(index));
+        }
+        let (mut groups, mut conflicts) = (IndexSet::new(), vec![IndexSet::new(); actions.len()]);
+        for (writers, mut users) in writers.into_iter().zip(users) {
+            users.dedup();
+            for (members, others) in [(&writers, &users), (&users, &writers)] {
+                let group = groups.insert_full(members.clone()).0;
+                others.iter().for_each(|&action| conflicts[action].extend([group]));
+            }
+        }
+        Ordering {
+            groups: groups.into_iter().collect(),
+            conflicts: conflicts.into_iter().map(Vec::from_iter).collect(),
+            asleep: vec![Bit::FALSE; actions.len()],
+            steps: 0,
+        }
+    }
+
+    fn extend(&mut self, unrolling: &mut Unrolling) {
+        let selected = selectors(unrolling, self.steps);
+        let solver = &mut unrolling.solver;
+        let groups = self.groups.iter().map(|group| solver.terms.any(group.iter().map(|&action| selected[action])));
+        let groups: Vec<Bit> = groups.collect();
+        let mut later = Bit::FALSE;
+        for (action, asleep) in self.asleep.iter_mut().enumerate().rev() {
+            solver.add_clause(&[!*asleep, !selected[action]]);
+            let woken = solver.terms.any(self.conflicts[action].iter().map(|&group| groups[group]));
+            let passed_over = solver.terms.or(*asleep, later);
+            *asleep = solver.terms.and(passed_over, !woken);
+            later = solver.terms.or(later, selected[action]);
+        }
+        self.steps += 1;
+    }
+}
+
+struct Counting {
+    /// For each action, whether it is among the first `steps`.
+    taken: Vec<Bit>,
+    steps: usize,
+    switch: Option<Bit>,
+}
+
+impl Counting {
+    fn bound(&mut self, unrolling: &mut Unrolling, steps: usize) -> Option<Bit> {
+        if self.steps == steps {
+            return self.switch;
+        }
+        for step in std::mem::replace(&mut self.steps, steps)..steps {
+            let selected = selectors(unrolling, step);
+            for (taken, selected) in self.taken.iter_mut().zip(selected) {
+                *taken = unrolling.solver.terms.or(*taken, selected);
+            }
+        }
+        let solver = &mut unrolling.solver;
+        if let Some(switch) = self.switch.take() {
+            solver.assert(!switch);
+        }
+        let taken: Vec<Bit> = self.taken.iter().copied().filter(|&bit| bit != Bit::FALSE).collect();
+        if taken.len() > steps && taken.len() * steps <= COUNTING_BUDGET {
+            let switch = *self.switch.insert(solver.fresh_bit());
+            let too_many = at_least(solver, &taken, steps + 1)[steps];
+            solver.add_clause(&[!switch, !too_many]);
+        }
+        self.switch
+    }
+}
+
+/// A totalizer (Bailleux and Boufkhad, 2003): result `i` is implied by `i + 1` of `bits`, for `i` below `limit`.
+fn at_least(solver: &mut Solver, bits: &[Bit], limit: usize) -> Vec<Bit> {
+    if bits.len() == 1 {
+        return bits.to_vec();
+    }
+    let (left, right) = bits.split_at(bits.len() / 2);
+    let [left, right] = [left, right].map(|half| [vec![Bit::TRUE], at_least(solver, half, limit)].concat());
+    let sums: Vec<Bit> = (0..limit.min(bits.len())).map(|_| solver.fresh_bit()).collect();
+    for (i, j) in itertools::iproduct!(0..left.len(), 0..right.len()) {
+        if let Some(&sum) = sums.get((i + j).wrapping_sub(1)) {
+            solver.add_clause(&[!left[i], !right[j], sum]);
+        }
+    }
+    sums
+}

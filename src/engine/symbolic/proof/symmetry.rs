@@ -1,0 +1,158 @@
+//! Model values that look interchangeable, because swapping them maps the layout and Init to themselves.
+//!
+//! That is only a guess, since CHOOSE can tell them apart. Every image of a lemma is checked before it is used.
+
+use super::super::cube::{Cube, Literal, sorted};
+use super::super::machine::Machine;
+use crate::encode::{Claim, Fact, Number, Place};
+use crate::value::Value;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::collections::BTreeSet;
+
+/// A lemma with more images than this is about a count, and copying it would swamp the solver.
+const MAX_ORBIT: usize = 2_000;
+const MAX_MODEL_VALUES: usize = 100;
+
+#[derive(Default)]
+pub struct Symmetry {
+    /// The values within a class are interchangeable.
+    pub classes: Vec<Vec<Value>>,
+    generators: Vec<Renaming>,
+}
+
+struct Renaming {
+    /// The image of each slot, and whether it is negated.
+    slots: Vec<(u32, bool)>,
+    /// The image of zero and of each integer slot.
+    quantities: Vec<u32>,
+}
+
+pub fn collect_model_values(value: &Value, found: &mut BTreeSet<Value>) {
+    match value {
+        Value::Model(_) => drop(found.insert(value.clone())),
+        Value::Set(set) => set.iter().for_each(|element| collect_model_values(element, found)),
+        Value::Func(func) => func.keys().iter().chain(func.values()).for_each(|part| collect_model_values(part, found)),
+        _ => {}
+    }
+}
+
+/// The values that a fact names.
+pub fn mentioned(fact: &Fact) -> impl Iterator<Item = &Value> {
+    let claimed = match &fact.claim {
+        Claim::Equals(value) | Claim::Contains(value) => Some(value),
+        _ => None,
+    };
+    fact.place.path.iter().chain(claimed)
+}
+
+/// The place of each integer slot.
+pub fn integer_places(machine: &Machine) -> Vec<Option<&Place>> {
+    let mut places = vec![None; machine.state.ints.len()];
+    for number in machine.system.layout.integers() {
+        if let Number::Unbounded { place, slot } = number {
+            places[*slot as usize] = Some(place);
+        }
+    }
+    places
+}
+
+struct Meanings<'a> {
+    machine: &'a Machine,
+    slots: FxHashMap<Fact, (u32, bool)>,
+    integers: Vec<Option<Fact>>,
+}
+
+impl Meanings<'_> {
+    fn swap(&self, a: &Value, b: &Value) -> Option<Renaming> {
+        let permutation = Value::function([(a.clone(), b.clone()), (b.clone(), a.clone())]);
+        let initial = &self.machine.init.result.bits;
+        let image = |(slot, fact): (usize, &Fact)| {
+            let (image, negated) = *self.slots.get(&fact.permuted(&permutation))?;
+            (initial[slot].constant() == initial[image as usize].negated_if(negated).constant())
+                .then_some((image, negated))
+        };
+        let integer_image = |(slot, fact): (usize, &Option<Fact>)| {
+            let Some(fact) = fact else { return Some(slot as u32 + 1) };
+            let image = Some(fact.permuted(&permutation));
+            Some(self.integers.iter().position(|other| *other == image)? as u32 + 1)
+        };
+        Some(Renaming {
+            slots: self.machine.system.layout.facts().iter().enumerate().map(image).collect::<Option<_>>()?,
+            quantities: [Some(0)]
+                .into_iter()
+                .chain(self.integers.iter().enumerate().map(integer_image))
+                .collect::<Option<_>>()?,
+        })
+    }
+}
+
+impl Symmetry {
+    pub fn new(machine: &Machine) -> Self {
+        let layout = &machine.system.layout;
+        let mut slots = FxHashMap::default();
+        for (slot, fact) in (0..).zip(layout.facts()) {
+            slots.insert(fact.clone(), (slot, false));
+            slots.extend(layout.fact_when_clear(slot).map(|fact| (fact.clone(), (slot, true))));
+        }
+        let as_fact = |place: &Place| Fact { place: place.clone(), claim: Claim::IsInteger };
+        let integers: Vec<_> = integer_places(machine).into_iter().map(|place| place.map(as_fact)).collect();
+        let mut values = BTreeSet::new();
+        slots
+            .keys()
+            .chain(integers.iter().flatten())
+            .flat_map(mentioned)
+            .for_each(|value| collect_model_values(value, &mut values));
+        let (meanings, mut symmetry) = (Meanings { machine, slots, integers }, Symmetry::default());
+        for value in values.into_iter().take(MAX_MODEL_VALUES) {
+            let joined =
+                symmetry.classes.iter_mut().find_map(|class| Some((meanings.swap(class.last()?, &value)?, class)));
+            match joined {
+                Some((renaming, class)) => {
+                    class.push(value);
+                    symmetry.generators.push(renaming);
+                }
+                None => symmetry.classes.push(vec![value]),
+            }
+        }
+        symmetry.classes.retain(|class| class.len() > 1);
+        symmetry
+    }
+
+    /// The cube and then its images; the cube alone if they are too many, or cannot be named.
+    pub fn orbit(&self, cube: &Cube) -> Vec<Cube> {
+        self.whole_orbit(cube).unwrap_or_else(|| vec![cube.clone()])
+    }
+
+    pub fn whole_orbit(&self, cube: &Cube) -> Option<Vec<Cube>> {
+        let mut orbit: IndexSet<Cube, FxBuildHasher> = IndexSet::from_iter([cube.clone()]);
+        let mut done = 0;
+        while done < orbit.len() {
+            for generator in &self.generators {
+                orbit.insert(generator.apply(&orbit[done])?);
+            }
+            if orbit.len() > MAX_ORBIT {
+                return None;
+            }
+            done += 1;
+        }
+        Some(orbit.into_iter().collect())
+    }
+}
+
+impl Renaming {
+    fn apply(&self, cube: &Cube) -> Option<Cube> {
+        let quantity = |index: u32| self.quantities.get(index as usize).copied();
+        let image = |&literal: &Literal| match literal {
+            Literal::Atom(atom, value) => Some(
+                self.slots
+                    .get(atom as usize)
+                    .map_or(literal, |&(image, negated)| Literal::Atom(image, value != negated)),
+            ),
+            Literal::AtMost { left, right, bound } => {
+                Some(Literal::AtMost { left: quantity(left)?, right: quantity(right)?, bound })
+            }
+        };
+        cube.iter().map(image).collect::<Option<Vec<_>>>().map(sorted)
+    }
+}

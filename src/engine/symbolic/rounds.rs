@@ -1,0 +1,195 @@
+//! Encodes the problem, lets the engines race on it, and acts on what they find: an overflow widens the shapes, and a
+//! failure is replayed. Either starts another round, in which the levels already settled are not asked again.
+
+use super::machine::{Concern, Machine};
+use super::proof::{self, Groundwork};
+use super::questions::Questions;
+use super::race::{Race, Verdict};
+use super::replay::{Path, Referee, gap, our_bug};
+use super::{Options, UNSETTLED_DEADLOCK, halted};
+use crate::encode::{self, Shapes};
+use crate::engine::{Control, growth};
+use crate::outcome::{Answer, Engine, Extent, Outcome, Question, Undecided};
+use crate::problem::Problem;
+use crate::solver::{Halt, SolverChoice};
+use crate::value::State;
+use std::ops::ControlFlow;
+
+/// States to sample at the start, and after each overflow.
+const SAMPLE_EFFORT: usize = 2_000;
+/// A proof gives up after this many overflows. Each one at least doubles a range or a capacity.
+const PROOF_WIDENINGS: usize = 40;
+/// After this many overflows, counters are taken to be unbounded.
+const WIDENINGS_BEFORE_UNBOUNDED: usize = 2;
+const DEADLOCK_REFINEMENTS: usize = 200;
+
+pub struct Rounds<'a> {
+    problem: &'a Problem,
+    /// `None` asks for a proof.
+    depth: Option<usize>,
+    options: &'a Options,
+    control: &'a Control,
+    questions: Questions,
+    shapes: Shapes,
+    samples: Vec<State>,
+    /// The levels below this one are clean.
+    clean_levels: usize,
+    widenings: usize,
+    /// The variable that last outgrew its shape.
+    growing: Option<usize>,
+    groundwork: Groundwork,
+    outcome: Outcome,
+}
+
+impl<'a> Rounds<'a> {
+    pub fn new(problem: &'a Problem, depth: Option<usize>, options: &'a Options, control: &'a Control) -> Self {
+        Rounds {
+            problem,
+            depth,
+            options,
+            control,
+            questions: Questions::new(problem, if depth.is_some() { Engine::Bmc } else { Engine::Induction }),
+            shapes: Shapes::new(problem),
+            samples: Vec::new(),
+            clean_levels: 0,
+            widenings: 0,
+            growing: None,
+            groundwork: Groundwork::default(),
+            outcome: Outcome::default(),
+        }
+    }
+
+    pub fn run(mut self) -> Outcome {
+        self.sample(&[], self.depth.unwrap_or(usize::MAX));
+        loop {
+            match self.round() {
+                Ok(ControlFlow::Continue(())) => continue,
+                Ok(ControlFlow::Break(())) => {}
+                Err(undecided) => self.give_up(undecided),
+            }
+            let mut outcome = Outcome { findings: self.questions.into_findings(), ..self.outcome };
+            if let Some(variable) =
+                self.growing.filter(|_| self.depth.is_none() && self.widenings > WIDENINGS_BEFORE_UNBOUNDED)
+            {
+                growth::blame(self.problem, variable, &mut outcome);
+            }
+            return outcome;
+        }
+    }
+
+    fn sample(&mut self, from: &[State], steps: usize) {
+        let stop = || self.control.is_stopped();
+        self.samples.extend(encode::sample(self.problem, &mut self.shapes, from, SAMPLE_EFFORT, steps, &stop));
+    }
+
+    fn round(&mut self) -> Result<ControlFlow<()>, Undecided> {
+        let control = self.control;
+        let stop = || control.is_stopped();
+        let mut machine = Machine::new(self.problem, &self.questions, &self.shapes, self.options.solver, &stop)
+            .map_err(|declined| gap(&[declined]))?;
+        for _ in 0..DEADLOCK_REFINEMENTS {
+            let witness = match self.race(&machine)? {
+                Verdict::Failure(witness) => witness,
+                Verdict::Clean => return Ok(self.pass()),
+                Verdict::Proof(proof) => {
+                    if self.options.emit_invariant {
+                        let emitted = machine.solver.run(&stop, || proof::emit(self.problem, &machine, &proof, &stop));
+                        match emitted {
+                            Ok(text) => self.outcome.invariant = Some(text),
+                            Err(halt) => self
+                                .outcome
+                                .notices
+                                .push(format!("no invariant was written: {}", halted(halt, control).reason)),
+                        }
+                    }
+                    return Ok(self.pass());
+                }
+            };
+            let path = machine.follow(&witness).ok_or_else(|| our_bug("the solver's counterexample fails no check"))?;
+            match path.concern {
+                Concern::Overflow => return self.widen(&machine, path).map(ControlFlow::Continue),
+                Concern::Question(Question::Deadlock)
+                    if machine.refute_deadlock(&path.last, &stop).map_err(|halt| halted(halt, control))? => {}
+                Concern::Question(_) => return self.fail(&machine, path),
+            }
+        }
+        Err(Undecided { reason: UNSETTLED_DEADLOCK.into(), ..Undecided::default() })
+    }
+
+    fn race(&mut self, machine: &Machine) -> Result<Verdict, Undecided> {
+        let race = Race::new(machine, &self.samples, self.depth, self.clean_levels, self.options, self.control);
+        let verdict = race.run();
+        let established = race.into_established();
+        self.clean_levels = established.clean_levels;
+        self.groundwork.absorb(established.groundwork);
+        if established.no_initial_state && self.outcome.notices.is_empty() {
+            self.outcome.notices.push("there is no initial state, so every property holds vacuously".into());
+        }
+        verdict.map_err(|halt| halted(halt, self.control))
+    }
+
+    fn pass(&mut self) -> ControlFlow<()> {
+        let extent = self.depth.map_or(Extent::Proved, Extent::ToDepth);
+        self.questions.answer_the_rest(|_| Answer::Holds(extent));
+        ControlFlow::Break(())
+    }
+
+    fn fail(&mut self, machine: &Machine, path: Path) -> Result<ControlFlow<()>, Undecided> {
+        let referee = Referee::new(self.problem, self.control);
+        let (question, answer) = referee.replay(path, &self.questions, &machine.system.gaps)?;
+        self.questions.answer(question, answer);
+        match question {
+            _ if !self.options.keep_going => Ok(ControlFlow::Break(())),
+            Question::Evaluation => Err(Undecided {
+                reason: "the search cannot go past an evaluation error".into(),
+                ..Undecided::default()
+            }),
+            _ => Ok(ControlFlow::Continue(())),
+        }
+    }
+
+    fn widen(&mut self, machine: &Machine, mut path: Path) -> Result<(), Undecided> {
+        let misfit = path.states.pop().expect("an overflow has a state");
+        let layout = &machine.system.layout;
+        if layout.pack(&misfit).is_some() {
+            return Err(our_bug("a state overflows a shape that it fits"));
+        }
+        self.growing = path.states.last().and_then(|parent| {
+            (0..parent.len()).find(|&variable| {
+                let mut mixed = parent.clone();
+                mixed[variable] = misfit[variable].clone();
+                layout.pack(&mixed).is_none()
+            })
+        });
+        self.widenings += 1;
+        if self.depth.is_none() && self.widenings > PROOF_WIDENINGS {
+            return Err(Undecided { reason: "no proof was found".into(), ..Undecided::default() });
+        }
+        self.shapes.widen(&misfit);
+        let steps_left = self.depth.map_or(usize::MAX, |depth| depth.saturating_sub(path.states.len()));
+        self.sample(&[misfit], steps_left);
+        if self.depth.is_none()
+            && self.widenings >= WIDENINGS_BEFORE_UNBOUNDED
+            && self.options.solver != SolverChoice::Cadical
+        {
+            self.shapes.unbound_integers();
+        }
+        Ok(())
+    }
+
+    fn give_up(&mut self, mut undecided: Undecided) {
+        if self.control.is_stopped() {
+            undecided = halted(Halt::Stopped, self.control);
+        }
+        undecided.clean_depth = self.clean_levels.checked_sub(1);
+        let groundwork = std::mem::take(&mut self.groundwork);
+        self.questions.answer_the_rest(|question| match groundwork.proved.contains(&question) {
+            true => Answer::Holds(Extent::Proved),
+            false => Answer::Unknown(undecided.clone()),
+        });
+        if self.depth.is_none() {
+            self.outcome.notices.extend(groundwork.describe_conjuncts(self.problem));
+            self.outcome.obstacle = groundwork.obstacle;
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! `induct`, with and without `--strict`, and the portfolio of `check`.
+
+use crate::bounded::LOCKED;
+use crate::helper::{input, run_with};
+use crate::solving::{INDUCT, PLAIN, STRICT, expect, options};
+use std::time::Duration;
+use tla_smt::engine::symbolic::Reductions;
+use tla_smt::outcome::{Answer, Engine, Extent, Question};
+use tla_smt::run::{Method, Options, Run, Verdict};
+
+const MUTEX: &str = r#"CONSTANT Proc
+VARIABLES pc, free
+Init == pc = [p \in Proc |-> "idle"] /\ free = TRUE
+Go(p, from, to) == pc[p] = from /\ pc' = [pc EXCEPT ![p] = to]
+Next == \E p \in Proc : \/ Go(p, "idle", "granted") /\ free /\ free' = FALSE
+                        \/ Go(p, "granted", "busy") /\ UNCHANGED free
+                        \/ Go(p, "busy", "idle") /\ free' = TRUE
+TypeOK == pc \in [Proc -> {"idle", "granted", "busy"}] /\ free \in BOOLEAN
+Inv == \A p, q \in Proc : pc[p] = "busy" /\ pc[q] = "busy" => p = q
+Strong == \A p \in Proc : pc[p] # "idle" => ~free /\ \A q \in Proc \ {p} : pc[q] = "idle"
+"#;
+const PROCS: &str = "INIT Init NEXT Next CONSTANT Proc = {a, b, c}";
+
+const TICKETS: &str = r#"VARIABLES next, serving, ticket, pc
+Init == next = 0 /\ serving = 0 /\ ticket = [p \in 1..2 |-> 0] /\ pc = [p \in 1..2 |-> "idle"]
+Go(p, from, to) == pc[p] = from /\ pc' = [pc EXCEPT ![p] = to]
+Next == \E p \in 1..2 :
+    \/ Go(p, "idle", "wait") /\ ticket' = [ticket EXCEPT ![p] = next] /\ next' = next + 1 /\ UNCHANGED serving
+    \/ Go(p, "wait", "busy") /\ ticket[p] = serving /\ UNCHANGED <<next, serving, ticket>>
+    \/ Go(p, "busy", "idle") /\ serving' = serving + 1 /\ UNCHANGED <<next, ticket>>
+Inv == pc # <<"busy", "busy">>
+"#;
+
+fn pdr_alone() -> Options<'static> {
+    Options {
+        reductions: Reductions { unrolling: false, lemmas: false, induction: false, ..Reductions::default() },
+        ..options(INDUCT)
+    }
+}
+
+fn reason(run: &Run) -> &str {
+    match run.decisive().map(|finding| &finding.answer) {
+        Some(Answer::Unknown(undecided)) => &undecided.reason,
+        other => panic!("expected no answer, got {other:?}"),
+    }
+}
+
+#[test]
+fn an_invariant_is_strengthened_unaided() {
+    let config = format!("{PROCS} INVARIANT Inv");
+    expect(INDUCT, MUTEX, &config, Verdict::Ok, 0);
+    assert_eq!(run_with(&input(MUTEX, &config), &pdr_alone()).verdict(), Verdict::Ok);
+}
+
+#[test]
+fn unbounded_counters_get_difference_lemmas() {
+    expect(INDUCT, TICKETS, PLAIN, Verdict::Ok, 0);
+    assert_eq!(run_with(&input(TICKETS, PLAIN), &pdr_alone()).verdict(), Verdict::Ok);
+}
+
+#[test]
+fn k_induction_checks_its_base() {
+    let spec =
+        |first: i32| format!("VARIABLES a, b\nInit == a = {first} /\\ b = 0\nNext == a' = 0 /\\ b' = a\nInv == b = 0");
+    expect(INDUCT, &spec(0), PLAIN, Verdict::Ok, 0);
+    expect(INDUCT, &spec(1), PLAIN, Verdict::Invariant, 2);
+}
+
+#[test]
+fn a_deep_violation_comes_back_as_a_trace() {
+    expect(
+        INDUCT,
+        "VARIABLE x\nInit == x = 0\nNext == x' = (x + 1) % 70\nInv == x # 61",
+        PLAIN,
+        Verdict::Invariant,
+        62,
+    );
+}
+
+#[test]
+fn nothing_is_proved_by_shapes_that_are_too_narrow() {
+    expect(INDUCT, &format!("{LOCKED}Inv == Len(q) < 3"), PLAIN, Verdict::Invariant, 5);
+    expect(INDUCT, &format!("{LOCKED}Inv == Len(q) = x"), PLAIN, Verdict::Ok, 0);
+}
+
+#[test]
+fn strict_tells_proved_from_violated_from_not_inductive() {
+    expect(STRICT, MUTEX, &format!("{PROCS} INVARIANTS TypeOK Inv Strong"), Verdict::Ok, 0);
+    let weak =
+        expect(STRICT, MUTEX, &format!("{PROCS} INVARIANTS TypeOK Inv CHECK_DEADLOCK FALSE"), Verdict::NotInductive, 0);
+    assert!(
+        matches!(weak.outcome.answer(Question::Invariant(1)), Some(Answer::NotInductive(step)) if step.states.len() == 2)
+    );
+    let counter = |start: i32| format!("VARIABLE x\nInit == x = {start}\nNext == x' = x - 1\nInv == x \\in Nat");
+    expect(STRICT, &counter(-1), PLAIN, Verdict::Invariant, 1);
+    expect(STRICT, &counter(0), PLAIN, Verdict::Invariant, 2);
+    expect(STRICT, &counter(9), PLAIN, Verdict::NotInductive, 0);
+}
+
+#[test]
+fn strict_covers_deadlock_and_errors_in_unreachable_states() {
+    let spec = |next: &str| format!("VARIABLE x\nInit == x = 1\nNext == {next}\nInv == x \\in 0..1");
+    expect(STRICT, &spec("x = 1 /\\ x' = x"), PLAIN, Verdict::Ok, 0);
+    expect(STRICT, &spec("x = 1 /\\ x' = x"), "INIT Init NEXT Next INVARIANT Inv", Verdict::NotInductive, 0);
+    expect(STRICT, &spec("x' = 1 \\div x"), PLAIN, Verdict::NotInductive, 0);
+    expect(STRICT, &spec("\\E n \\in Nat : n > x /\\ x' = x"), "INIT Init NEXT Next INVARIANT Inv", Verdict::Ok, 0);
+}
+
+#[test]
+fn strict_never_guesses_a_capacity() {
+    let spec = "VARIABLE q\nInit == q = <<>>\nNext == q' = Append(q, 1)\nInv == q \\in Seq({1}) /\\ Len(q) # 50";
+    assert_ne!(run_with(&input(spec, PLAIN), &options(STRICT)).verdict(), Verdict::Ok);
+}
+
+#[test]
+fn giving_up_says_what_was_established() {
+    // `y` is the square of `x`, which no bound or difference can say.
+    let spec = r"VARIABLES x, y
+Init == x = 0 /\ y = 0
+Next == x' = x + 1 /\ y' = y + 2 * x + 1
+Positive == x >= 0
+NoTwiceSquare == y % 4 # 2
+Inv == Positive /\ NoTwiceSquare";
+    let config = "INIT Init NEXT Next INVARIANTS Positive Inv";
+    // However slow the machine, some limit leaves time for the groundwork.
+    let limited = |seconds| {
+        run_with(&input(spec, config), &Options { timeout: Some(Duration::from_secs(seconds)), ..options(INDUCT) })
+    };
+    let run = [1, 4, 16, 64].into_iter().map(limited).find(|run| run.outcome.obstacle.is_some()).expect("an obstacle");
+    assert!(matches!(run.outcome.answer(Question::Invariant(0)), Some(Answer::Holds(Extent::Proved))));
+    assert!(
+        matches!(run.outcome.answer(Question::Invariant(1)), Some(Answer::Unknown(why)) if why.clean_depth > Some(0))
+    );
+    assert_eq!(run.outcome.notices, ["conjuncts of Inv that are proved: Positive; not proved: NoTwiceSquare"]);
+}
+
+#[test]
+fn check_proves_an_infinite_model_and_searches_a_small_one() {
+    let infinite = run_with(&input(TICKETS, PLAIN), &options(Method::Auto));
+    assert_eq!((infinite.verdict(), infinite.outcome.findings[0].engine), (Verdict::Ok, Engine::Induction));
+    let small = run_with(&input(MUTEX, &format!("{PROCS} INVARIANT Inv")), &options(Method::Auto));
+    assert_eq!(small.outcome.statistics.map(|statistics| statistics.distinct_states), Some(7));
+}
+
+#[test]
+fn check_names_the_variable_that_keeps_growing() {
+    let spec = "VARIABLES on, log\nInit == on = TRUE /\\ log = <<>>\nNext == on' = ~on /\\ log' = Append(log, on)\nInv == log # <<FALSE>>";
+    let limited = |seconds| {
+        run_with(&input(spec, PLAIN), &Options { timeout: Some(Duration::from_secs(seconds)), ..options(Method::Auto) })
+    };
+    assert!([1, 4, 16].into_iter().map(limited).any(|run| reason(&run).contains("the variable log keeps growing")));
+}
