@@ -1,8 +1,8 @@
 //! One run from start to end: loading, assumptions, the choice of engines, and the verdict.
 
 mod engines;
-mod recorder;
 mod portfolio;
+mod recorder;
 mod verdict;
 mod versions;
 

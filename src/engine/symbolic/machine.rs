@@ -206,6 +206,7 @@ fn encode_system(
         state_predicates,
         step_predicates,
         view: None,
+        skips_printing: true,
         gate_budget: GATE_BUDGET,
         stop,
     };
