@@ -86,6 +86,7 @@ impl Request {
 
     fn options(&self) -> Options {
         Options {
+            reductions: Default::default(),
             method: self.method.clone(),
             solver: match self.solver {
                 SolverName::Auto => SolverChoice::Auto,
