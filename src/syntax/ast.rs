@@ -172,14 +172,6 @@ pub struct Bound {
     pub domain: Option<Expr>,
 }
 
-impl Bound {
-    /// A bound for each pattern, all over one domain.
-    pub fn each(patterns: Vec<Pattern>, domain: Option<Expr>) -> impl Iterator<Item = Bound> {
-        let domains = std::iter::repeat_n(domain, patterns.len());
-        patterns.into_iter().zip(domains).map(|(pattern, domain)| Bound { pattern, domain })
-    }
-}
-
 #[derive(Clone, Debug)]
 pub enum Pattern {
     Single(Name),

@@ -2,7 +2,7 @@
 //! and the token after it decides the form.
 
 use super::ast::*;
-use super::expression::{access, bounds, field, located};
+use super::expression::{access, bounds, bounds_over, field, located};
 use super::input::*;
 use super::token::{Token, text_at};
 use crate::diagnostic::Diagnostic;
@@ -101,13 +101,13 @@ fn square<'a>(expr: &Rule<'a, Expr>, subscript: &Rule<'a, Expr>) -> Rule<'a, Exp
         .not()
         .ignore_then(list(expr.clone()))
         .then(ending.boxed())
-        .map_with(|(items, ending), matched| or_report(square_form(items, ending), matched))
+        .map_with(|(items, ending), matched| or_report(square_form(items, ending, matched), matched))
         .boxed()
 }
 
-fn square_form(items: Vec<Expr>, ending: SquareEnding) -> Result<ExprKind, Diagnostic> {
+fn square_form(items: Vec<Expr>, ending: SquareEnding, matched: &mut Matched) -> Result<ExprKind, Diagnostic> {
     Ok(match ending {
-        SquareEnding::Function(body) => ExprKind::Bind(Binding::Function, into_bounds(items)?, Box::new(body)),
+        SquareEnding::Function(body) => ExprKind::Bind(Binding::Function, into_bounds(items, matched)?, Box::new(body)),
         SquareEnding::FunctionSet(range) => ExprKind::FunctionSet(only(items)?, Box::new(range)),
         SquareEnding::Except(updates) => ExprKind::Except(only(items)?, updates),
         SquareEnding::Subscript(state) => ExprKind::Subscripted(Subscripted::MayStutter, only(items)?, Box::new(state)),
@@ -136,13 +136,13 @@ fn into_bound(mut expr: Expr) -> Result<Bound, Expr> {
     Err(expr)
 }
 
-fn into_bounds(items: Vec<Expr>) -> Result<Vec<Bound>, Diagnostic> {
+fn into_bounds(items: Vec<Expr>, matched: &mut Matched) -> Result<Vec<Bound>, Diagnostic> {
     let (mut bounds, mut patterns, count) = (Vec::new(), Vec::new(), items.len());
     for (index, item) in items.into_iter().enumerate() {
         match into_bound(item) {
             Ok(Bound { pattern, domain }) => {
                 patterns.push(pattern);
-                bounds.extend(Bound::each(std::mem::take(&mut patterns), domain));
+                bounds.extend(bounds_over(std::mem::take(&mut patterns), domain, matched));
             }
             Err(item) => patterns.push(as_pattern(&item).filter(|_| index + 1 < count).ok_or_else(|| {
                 Diagnostic::new("a function is written `[x \\in S |-> ...]`").label(item.span, "expected `x \\in S`")

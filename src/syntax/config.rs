@@ -3,9 +3,11 @@
 use super::ast::{Config, ConfigValue, ConstantSetting, Name, Setting};
 use super::input::*;
 use super::token::{Kind, Token};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, nearest};
 use chumsky::prelude::*;
 use itertools::Itertools;
+
+pub const VALUE: &str = "a number, a string, a Boolean, a model value or a set";
 
 /// Where the entries after a keyword go.
 enum Section {
@@ -66,7 +68,7 @@ fn value<'a>() -> Rule<'a, ConfigValue> {
                 simple,
                 given("-").ignore_then(number).map(|digits| ConfigValue::Number(-digits.number_value())),
                 members.delimited_by(given("{"), token("}")).map(ConfigValue::Set),
-                expected("a number, a string, a Boolean, a model value or a set"),
+                expected(VALUE),
             ))
             .boxed(),
         )
@@ -132,7 +134,13 @@ pub fn config<'a>() -> Rule<'a, Config> {
                 return Err(EmptyErr::default());
             }
             input.rewind(checkpoint);
-            input.state().report_failure();
+            let progress = input.state();
+            let keywords = SECTIONS.iter().flat_map(|(keywords, _)| keywords.iter().copied());
+            let keyword =
+                nearest(progress.tokens[progress.failure.at].text, keywords).filter(|_| progress.failure.at == start);
+            progress.report_failure();
+            let error = progress.errors.pop();
+            progress.errors.extend(error.map(|error| error.suggest(keyword)));
             while position(input) == start || !ends_section(&upcoming(input)[0]) {
                 input.next_ref();
             }

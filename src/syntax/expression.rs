@@ -4,8 +4,11 @@ use super::ast::*;
 use super::input::*;
 use super::precedence::{self, Pending, Suffix, Term};
 use super::token::{Kind, Token, starts_definition, starts_label, text_at};
-use super::{brackets, definition};
+use super::{MAX_NESTING, brackets, definition};
 use chumsky::prelude::*;
+
+/// How many subexpressions of a file may be copies of the `S` in `x, y \in S`. They double with each nesting.
+const MAX_COPIED: usize = 1_000_000;
 
 pub fn expression<'a>() -> Rule<'a, Expr> {
     recursive(|expr| {
@@ -82,7 +85,8 @@ fn operand<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Expr> {
     let reference = reference(expr);
     let is_reference = |rest: &[Token]| {
         let is_nonfix = rest[0].operator.is_some() && !rest[0].is_bullet() && matches!(text_at(rest, 1), "(" | "!");
-        matches!(rest[0].kind, Kind::Identifier | Kind::Step) || is_nonfix
+        let is_next_definition = rest[0].starts_line && starts_definition(rest);
+        (matches!(rest[0].kind, Kind::Identifier | Kind::Step) || is_nonfix) && !is_next_definition
     };
     let bracketed = brackets::bracketed(expr, &reference);
     located(
@@ -205,8 +209,28 @@ pub fn bounds<'a>(expr: &Rule<'a, Expr>, bounded: bool) -> Rule<'a, Vec<Bound>> 
     let domain = token("\\in").ignore_then(expr.clone());
     let domain = if bounded { domain.map(Some).boxed() } else { domain.or_not().boxed() };
     list(list(pattern()).then(domain))
-        .map(|groups| groups.into_iter().flat_map(|(patterns, domain)| Bound::each(patterns, domain)).collect())
+        .map_with(|groups, matched: &mut Matched<'a, '_>| {
+            let each = |(patterns, domain)| bounds_over(patterns, domain, matched);
+            groups.into_iter().flat_map(each).collect()
+        })
         .boxed()
+}
+
+/// A bound for each pattern, all over one domain. Each is a level of nesting, and has a copy of the domain.
+pub fn bounds_over(patterns: Vec<Pattern>, mut domain: Option<Expr>, matched: &mut Matched) -> Vec<Bound> {
+    let (span, progress) = (span_of(matched), matched.state());
+    progress.height += patterns.len();
+    if let Some(domain) = domain.as_mut().filter(|_| patterns.len() > 1) {
+        progress.copied += domain.measure().0 * (patterns.len() - 1);
+    }
+    if progress.height > MAX_NESTING {
+        progress.refuse_nesting(span);
+    } else if progress.copied > MAX_COPIED {
+        let message = format!("names that share a set expand to more than {MAX_COPIED} subexpressions");
+        progress.refuse(message, span);
+    }
+    let domains = std::iter::repeat_n(domain, if progress.refused { 0 } else { patterns.len() });
+    patterns.into_iter().zip(domains).map(|(pattern, domain)| Bound { pattern, domain }).collect()
 }
 
 fn quantified<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, ExprKind> {

@@ -49,6 +49,8 @@ pub struct Progress<'a> {
     depth: usize,
     /// The height of the tallest finished expression inside the current one.
     pub height: usize,
+    /// How many subexpressions have been copied.
+    pub copied: usize,
 }
 
 impl<'a> Progress<'a> {
@@ -73,9 +75,15 @@ impl<'a> Progress<'a> {
     }
 
     pub fn refuse_nesting(&mut self, span: Span) {
+        self.refuse(format!("this is nested more than {MAX_NESTING} levels deep"), span);
+    }
+
+    pub fn refuse(&mut self, message: String, span: Span) {
         if !self.refused {
-            let error = Diagnostic::new(format!("this is nested more than {MAX_NESTING} levels deep"));
-            self.errors.push(error.label(span, "the limit is reached here").help("split it into definitions"));
+            let start = self.tokens[self.tokens.partition_point(|token| token.span.start < span.start)].span;
+            self.errors.push(
+                Diagnostic::new(message).label(start, "the limit is reached here").help("split it into definitions"),
+            );
         }
         (self.stuck, self.refused) = (true, true);
     }

@@ -7,7 +7,10 @@ use itertools::Itertools;
 
 pub fn explain(tokens: &[Token], failure: &Failure) -> Diagnostic {
     let (before, found) = (&tokens[..failure.at], &tokens[failure.at]);
-    let wanted = alternatives(&failure.expected);
+    // Operators are not recorded as expected, as they could follow nearly anything.
+    let continues_definition = !found.starts_line && failure.expected.contains(&Expected::Described("a definition"));
+    let operator = continues_definition.then_some(&Expected::Described("an operator"));
+    let wanted = alternatives(operator.into_iter().chain(&failure.expected));
     let shown = match found.kind {
         Kind::End => "the end of the input".to_owned(),
         Kind::String => "a string".to_owned(),
@@ -26,8 +29,8 @@ pub fn explain(tokens: &[Token], failure: &Failure) -> Diagnostic {
     Diagnostic { help: advice(tokens, failure).map(str::to_owned), ..error }
 }
 
-fn alternatives(expected: &[Expected]) -> String {
-    let words = expected.iter().map(|expected| match expected {
+fn alternatives<'a>(expected: impl Iterator<Item = &'a Expected>) -> String {
+    let words = expected.map(|expected| match expected {
         Expected::Text(text) => format!("`{text}`"),
         Expected::Described(what) => (*what).to_owned(),
     });
@@ -52,11 +55,9 @@ fn open_bracket<'a>(before: &'a [Token]) -> Option<&'a Token<'a>> {
 
 fn advice(tokens: &[Token], failure: &Failure) -> Option<&'static str> {
     let (before, found) = (&tokens[..failure.at], &tokens[failure.at]);
-    let line_start = before.iter().rposition(|token| token.starts_line).unwrap_or(0);
     let expects = |text| failure.expected.contains(&Expected::Text(text));
     Some(match (before, found.text) {
         ([.., bang, equals], _) if bang.text == "!" && equals.text == "=" => "inequality is written `#` or `/=`",
-        (_, "==") if starts_definition(&tokens[line_start..]) => "the definition before this one is unfinished",
         (_, "==") => "`==` defines a name; to compare two values, write `=`",
         (_, "=") if expects("==") => "a definition is written `Name == ...`",
         (_, "=") if expects(":=") => "an assignment is written `x := ...`",
@@ -65,6 +66,14 @@ fn advice(tokens: &[Token], failure: &Failure) -> Option<&'static str> {
         (_, "<-") => "to compare with a negative number, put a space after `<`",
         _ if found.kind == Kind::End && expects("====") => "a module ends with a line of four or more `=`",
         _ if expects("ELSE") => "every IF needs an ELSE",
+        _ if found.starts_line && starts_definition(&tokens[failure.at..]) => {
+            "the definition before this one is unfinished"
+        }
+        (_, "OTHER" | "->") => "the arms of a CASE are separated by `[]`",
+        (_, ",") if expects("IN") => "the definitions of a LET follow each other without commas",
+        (_, "<<" | "[") if failure.expected.contains(&Expected::Described(super::config::VALUE)) => {
+            "define the value in the module, and write `Constant <- Definition` here"
+        }
         _ if failure.fence.is_some() && !found.is_bullet() && found.column > 0 => {
             "an item of a `/\\` or `\\/` list ends at the first token that is not to the right of its bullet"
         }
