@@ -24,3 +24,24 @@ pub fn check(body: &str, config: &str) -> Run {
 pub fn rejection(body: &str, config: &str) -> Rejection {
     run::check(&input(body, config), &Options::default()).err().expect("the input should be rejected")
 }
+
+/// The `tla-smt` binary with these arguments.
+pub fn command(arguments: &[&str]) -> std::process::Command {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tla-smt"));
+    command.args(arguments).env("NO_COLOR", "1");
+    command
+}
+
+/// Runs the binary in `folder`, and gives its exit code and its JSON report.
+pub fn json_report(folder: &std::path::Path, arguments: &[&str]) -> (i32, serde_json::Value) {
+    let output = command(arguments).args(["--format", "json"]).current_dir(folder).output().unwrap();
+    let report = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{arguments:?} gave {output:?}"));
+    (output.status.code().unwrap(), report)
+}
+
+/// Compares a report with `snapshots/<name>.snap`, without its colours.
+pub fn snapshot(name: &str, report: &str) {
+    insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, anstream::adapter::strip_str(report).to_string());
+    });
+}

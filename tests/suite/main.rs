@@ -1,9 +1,16 @@
 //! The integration tests, with a module for each topic.
 
 mod bounded;
+mod files;
 mod helper;
+mod limits;
 mod modules;
+mod pluscal;
+mod printing;
 mod proofs;
 mod reductions;
 mod search;
 mod solving;
+mod specs;
+mod syntax;
+mod translate;
