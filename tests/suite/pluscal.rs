@@ -15,7 +15,7 @@ fn search(algorithm: &str, definitions: &str, config: &str) -> Run {
 #[track_caller]
 fn states(algorithm: &str) -> u64 {
     let run = search(algorithm, "", "");
-    assert_eq!(run.verdict(), Verdict::Ok, "{}", text::run(&run));
+    assert_eq!(run.verdict(), Verdict::Ok, "{}", text::run(&run, Default::default()));
     run.outcome.statistics.unwrap().distinct_states
 }
 

@@ -7,7 +7,7 @@ use tla_smt::engine::simulate;
 use tla_smt::outcome::{Answer, Ending, Engine, Extent, Question};
 use tla_smt::run::{Method, Options, Run, Verdict};
 
-fn options(source: Source, workers: usize) -> Options<'static> {
+fn options(source: Source, workers: usize) -> Options {
     Options { method: Method::Explicit(source), workers, ..Options::default() }
 }
 
