@@ -31,7 +31,7 @@ Next == \E p \in 1..2 :
 Inv == pc # <<"busy", "busy">>
 "#;
 
-fn pdr_alone() -> Options<'static> {
+fn pdr_alone() -> Options {
     Options {
         reductions: Reductions { unrolling: false, lemmas: false, induction: false, ..Reductions::default() },
         ..options(INDUCT)

@@ -13,7 +13,7 @@ pub fn bmc(depth: usize) -> Method {
 }
 
 /// A run that never ends would hang the suite, so each has a generous limit.
-pub fn options(method: Method) -> Options<'static> {
+pub fn options(method: Method) -> Options {
     Options { method, workers: 2, timeout: Some(std::time::Duration::from_secs(120)), ..Options::default() }
 }
 

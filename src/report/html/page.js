@@ -1,5 +1,6 @@
 "use strict";
 const data = JSON.parse(document.getElementById("data").textContent);
+/** @type {(id: string) => any} */
 const $ = (id) => document.getElementById(id);
 const ROW = 22, TOP = 18; // The height of a lane, and of the ruler above the lanes.
 const INLINE = 44; // A value whose text is at most this long needs no tree.
@@ -214,7 +215,7 @@ function show(wanted) {
   if (Math.abs(centre - track.scrollLeft - track.clientWidth / 2) > track.clientWidth / 2 - column / 2) track.scrollLeft = centre - track.clientWidth / 2;
 }
 
-function open(index) {
+function openStory(index) {
   story = data.stories[index] ?? { frames: [], explanation: [] };
   const bare = story.frames.length === 0;
   const properties = data.properties.map((row) => `${row.name}: ${[row.status, row.engine, row.extent].filter(Boolean).join(", ")}`);
@@ -251,5 +252,5 @@ $("headline").textContent = data.headline;
 $("badge").textContent = $("badge").className = data.verdict;
 $("stories").append(...data.stories.map((each) => element("option", "", each.title)));
 $("stories").hidden = data.stories.length < 2;
-$("stories").addEventListener("change", () => open($("stories").selectedIndex));
-open(0);
+$("stories").addEventListener("change", () => openStory($("stories").selectedIndex));
+openStory(0);
