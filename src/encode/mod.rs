@@ -14,7 +14,7 @@ mod word;
 
 pub use encoder::Stop;
 pub use fingerprint::{Claim, Fact, Place, fingerprint, fingerprint_change, fingerprint_part};
-pub use layout::{Body, Cell, Field, Layout, Number, Packed, Selector, Slot};
+pub use layout::{Body, Cell, Conversion, Field, Layout, Number, Packed, Selector, Slot};
 pub use obligation::{Obligation, Start, StateChecks, obligation};
 pub use shapes::{Shapes, sample};
 pub use system::{Action, Predicate, Relation, Request, System, View, encode};

@@ -3,7 +3,7 @@
 use std::thread;
 
 /// Deeply recursive operators need the room. Untouched stack costs nothing.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// Zero asks for all cores.
 pub fn worker_count(asked: usize) -> usize {

@@ -2,11 +2,13 @@
 //!
 //! Whatever is absent is zero, so a state has one bit pattern unless slots hold a part of it.
 
+mod convert;
 mod pack;
 mod plan;
 mod read;
 mod write;
 
+pub use convert::Conversion;
 pub use pack::Packed;
 pub(super) use read::Wiring;
 

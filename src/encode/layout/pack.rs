@@ -50,7 +50,7 @@ impl Packed {
         self.words[bit as usize / 64] |= 1 << (bit % 64);
     }
 
-    fn store(&mut self, cell: &Cell, value: &Value) -> Option<()> {
+    pub(super) fn store(&mut self, cell: &Cell, value: &Value) -> Option<()> {
         let (selector, body) = cell.alternatives.iter().find(|(_, body)| body.accepts(value))?;
         if let Selector::Set(bit) = selector {
             self.set(*bit);

@@ -7,11 +7,15 @@ use super::ledger::Ledger;
 use crate::encode::fingerprint;
 use crate::engine::checks::safety_questions;
 use crate::engine::liveness::{GaveUp, Graph};
+use crate::engine::threads::STACK_BYTES;
 use crate::eval::{Choices, Evaluator};
 use crate::outcome::{Answer, Ending, Engine, Extent, Finding, Outcome, Question, Statistics, Trace, Undecided};
 use crate::value::{State, Value};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
+
+/// The evaluator does not take the steps that the search recorded.
+pub struct Irreproducible;
 
 pub struct Conclusion<'a> {
     pub setting: &'a Setting<'a>,
@@ -22,23 +26,29 @@ pub struct Conclusion<'a> {
 }
 
 impl Conclusion<'_> {
-    pub fn outcome(&self, engine: Engine) -> Outcome {
+    pub fn outcome(&self, engine: Engine) -> Result<Outcome, Irreproducible> {
         let Setting { problem, options, .. } = self.setting;
         let failure = self.ledger.first_failure().filter(|_| !options.keep_going);
         // How much of the next level was seen depends on timing.
         let mut statistics = self.statistics(failure.map_or(self.ledger.last_level, |failure| failure.length));
-        let answers = match failure {
-            Some(failure) => vec![(failure.fault.question(), self.failed(failure))],
-            None => {
-                let safety = safety_questions(problem).into_iter().map(|question| {
-                    let failure = self.ledger.failures.get(&question);
-                    (question, failure.map_or_else(|| self.unrefuted(question), |failure| self.failed(failure)))
-                });
-                safety.chain(self.liveness(&mut statistics)).collect()
+        let mut findings = Vec::new();
+        for question in failure.map_or_else(|| safety_questions(problem), |failure| vec![failure.fault.question()]) {
+            let failure = self.ledger.failures.get(&question);
+            let answer = failure.map_or_else(|| Ok(self.unrefuted(question)), |failure| self.failed(failure))?;
+            findings.push(Finding { question, engine, answer });
+        }
+        if let (None, Some(graph)) = (failure, &self.ledger.graph) {
+            let answers;
+            (answers, statistics.no_fair_behavior) = self.liveness(graph);
+            for (property, answer) in answers.into_iter().enumerate() {
+                let is_last = matches!(answer, Ok(Answer::Violated(_))) && !options.keep_going;
+                findings.push(Finding { question: Question::Liveness(property), engine, answer: answer? });
+                if is_last {
+                    break;
+                }
             }
-        };
-        let findings = answers.into_iter().map(|(question, answer)| Finding { question, engine, answer }).collect();
-        Outcome { findings, statistics: Some(statistics), ..Outcome::default() }
+        }
+        Ok(Outcome { findings, statistics: Some(statistics), ..Outcome::default() })
     }
 
     fn statistics(&self, last_level: usize) -> Statistics {
@@ -79,47 +89,43 @@ impl Conclusion<'_> {
         Answer::Unknown(Undecided { clean_depth, ..undecided })
     }
 
-    fn liveness(&self, statistics: &mut Statistics) -> Vec<(Question, Answer)> {
-        let Setting { problem, goals, options, workers, .. } = self.setting;
-        let Some(graph) = &self.ledger.graph else { return Vec::new() };
+    /// The answer for each property, and whether no behaviour is fair.
+    fn liveness(&self, graph: &Graph) -> (Vec<Result<Answer, Irreproducible>>, bool) {
+        let Setting { problem, goals, workers, .. } = self.setting;
         let each = |property| self.liveness_answer(property, graph);
-        let vacuous = || self.is_complete && matches!(goals.has_fair_behavior(graph, self.stop), Ok(false));
+        let is_vacuous = || self.is_complete && matches!(goals.has_fair_behavior(graph, self.stop), Ok(false));
         let properties = 0..problem.liveness.len();
-        let (answers, is_vacuous): (Vec<Answer>, bool) =
-            match rayon::ThreadPoolBuilder::new().num_threads(*workers).build() {
-                Ok(pool) => pool.join(|| properties.into_par_iter().map(each).collect(), vacuous),
-                Err(_) => (properties.map(each).collect(), vacuous()),
-            };
-        statistics.no_fair_behavior = is_vacuous;
-        let end = answers.iter().position(|answer| matches!(answer, Answer::Violated(_)) && !options.keep_going);
-        (0..).map(Question::Liveness).zip(answers).take(end.map_or(usize::MAX, |failed| failed + 1)).collect()
+        match rayon::ThreadPoolBuilder::new().num_threads(*workers).stack_size(STACK_BYTES).build() {
+            Ok(pool) => pool.join(|| properties.into_par_iter().map(each).collect(), is_vacuous),
+            Err(_) => (properties.map(each).collect(), is_vacuous()),
+        }
     }
 
-    fn liveness_answer(&self, property: usize, graph: &Graph) -> Answer {
+    fn liveness_answer(&self, property: usize, graph: &Graph) -> Result<Answer, Irreproducible> {
         let question = Question::Liveness(property);
         if self.ledger.obstacle.is_some() || self.ledger.failures.contains_key(&Question::Evaluation) {
             // An atom that has no value was recorded as false.
-            return self.unrefuted(question);
+            return Ok(self.unrefuted(question));
         }
-        match self.setting.goals.counterexample(property, graph, self.stop) {
+        Ok(match self.setting.goals.counterexample(property, graph, self.stop) {
             Ok(None) => self.unrefuted(question),
             Ok(Some((nodes, ending))) => {
-                self.lasso(&nodes).map_or_else(irreproducible, |states| Answer::Violated(Trace { states, ending }))
+                Answer::Violated(Trace { states: self.lasso(&nodes).ok_or(Irreproducible)?, ending })
             }
             Err(GaveUp) => {
                 let reason =
                     self.setting.control.stop_reason().unwrap_or("the graph is too large to search for cycles");
                 Answer::Unknown(Undecided { reason: reason.to_owned(), ..Undecided::default() })
             }
-        }
+        })
     }
 
-    fn failed(&self, failure: &Failure) -> Answer {
+    fn failed(&self, failure: &Failure) -> Result<Answer, Irreproducible> {
         let evaluator = Evaluator::new(&self.setting.problem.program);
         let states = failure.state.map_or(Some(Vec::new()), |state| self.path_to(&evaluator, state));
-        let Some(mut states) = states else { return irreproducible() };
+        let mut states = states.ok_or(Irreproducible)?;
         states.extend(failure.beyond.iter().map(|(_, state)| state.clone()));
-        failure.fault.answer(Trace { states, ending: Ending::Finite })
+        Ok(failure.fault.answer(Trace { states, ending: Ending::Finite }))
     }
 
     fn path_to(&self, evaluator: &Evaluator, state: u32) -> Option<Vec<State>> {
@@ -164,10 +170,4 @@ impl Conclusion<'_> {
         };
         result.ok().and(found)
     }
-}
-
-fn irreproducible() -> Answer {
-    let reason = "a failure was found, but the evaluator could not repeat the steps to it; \
-        unless the spec's actions depend on more than the state, this is a bug in tla-smt";
-    Answer::Unknown(Undecided { reason: reason.to_owned(), ..Undecided::default() })
 }

@@ -8,9 +8,10 @@ use super::{Setting, Source};
 use crate::encode::{fingerprint, fingerprint_change};
 use crate::engine::checks::{Checker, Fault, truth};
 use crate::engine::liveness::{Atom, Bits};
-use crate::eval::{Choices, ErrorKind, EvalError};
+use crate::eval::Choices;
 use crate::outcome::Question;
 use crate::value::{State, Value};
+use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
@@ -26,12 +27,6 @@ pub struct Work {
 }
 
 impl Work {
-    /// The circuit found a failure that the evaluator does not, so its word is good for nothing.
-    pub fn blame_circuit(&mut self, parent: u32) {
-        let message = "the circuit and the evaluator disagree, which is a bug in tla-smt; use `--engine evaluator`";
-        self.blame(&mut vec![Fault::Error(EvalError::new(ErrorKind::Unsupported, message))], parent, None);
-    }
-
     fn blame(&mut self, faults: &mut Vec<Fault>, parent: u32, beyond: Option<(u64, &[Value])>) {
         let harvest = &mut self.harvest;
         for fault in faults.drain(..) {
@@ -107,13 +102,28 @@ impl<'p> Evaluated<'p> {
         work.blame(&mut faults, place, None);
     }
 
+    /// Whether the state has the fingerprint that it is filed under, and exactly these successors besides itself.
+    /// `faultless` questions must hold in it.
+    pub fn confirms(&self, parent: Parent, successors: impl Iterator<Item = u64>, faultless: &[Question]) -> bool {
+        let (state, mut faults) = (parent.values(), Vec::new());
+        faultless.iter().for_each(|&question| self.checker.ask(question, &state, &[], &mut faults));
+        let mut expected = FxHashSet::from_iter([parent.print]);
+        let result = self.checker.evaluator.successors(self.setting.behavior.next, &state, Choices::All, &mut |next| {
+            expected.insert(parent.print ^ fingerprint_change(&state, next));
+            ControlFlow::Continue(())
+        });
+        faults.extend(result.err().map(Fault::Error));
+        let agrees = fingerprint(&state) == parent.print && expected == successors.chain([parent.print]).collect();
+        faults.iter().any(Fault::is_undecided) || (faults.is_empty() && agrees)
+    }
+
     fn add_successors(&self, work: &mut Work, place: u32, state: &State, print: u64, faults: &mut Vec<Fault>) {
         let Setting { problem, behavior, options, goals, .. } = self.setting;
         let in_state = self.letter(Bits::default(), state, None, faults);
         if !goals.atoms.is_empty() {
             work.harvest.add_step(place, None, self.letter(in_state.clone(), state, Some(state), faults));
         }
-        let is_natural = work.harvest.first + place < NATURAL_PREFIX && options.source != Source::Circuit;
+        let is_natural = work.harvest.first + place < NATURAL_PREFIX && self.setting.source != Source::Circuit;
         let mut observed = options.observer.map(|_| Vec::new());
         let (mut count, mut step_faults) = (0, Vec::new());
         let result = self.checker.evaluator.steps(behavior.next, state, Choices::All, &mut |step| {

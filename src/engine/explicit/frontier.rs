@@ -1,5 +1,6 @@
 //! The states that wait to be expanded, in breadth-first order.
 
+use crate::encode::{Layout, Packed};
 use crate::value::State;
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -16,17 +17,15 @@ pub enum Stored {
 #[derive(Default)]
 pub struct Store {
     /// What `rows` mean. Widening leaves old rows as they are until they are expanded.
-    pub format: Option<Arc<dyn RowFormat>>,
+    pub layout: Option<Arc<Layout>>,
     pub rows: Vec<u64>,
     pub values: Vec<State>,
 }
 
-/// A way to write states as rows of bits.
-pub trait RowFormat: Send + Sync {
-    /// In words.
-    fn width(&self) -> usize;
-
-    fn unpack(&self, row: &[u64]) -> State;
+/// The number of words in a row.
+#[inline]
+pub fn row_width(layout: &Layout) -> usize {
+    layout.bit_count().div_ceil(64).max(1)
 }
 
 pub struct Block {
@@ -45,15 +44,16 @@ pub struct Parent<'a> {
 }
 
 impl<'a> Parent<'a> {
-    pub fn row(&self) -> Option<(&'a Arc<dyn RowFormat>, &'a [u64])> {
-        let (Stored::Row(row), Some(format)) = (self.stored, &self.store.format) else { return None };
-        let width = format.width();
-        Some((format, &self.store.rows[row as usize * width..][..width]))
+    #[inline]
+    pub fn row(&self) -> Option<(&'a Arc<Layout>, &'a [u64])> {
+        let (Stored::Row(row), Some(layout)) = (self.stored, &self.store.layout) else { return None };
+        let width = row_width(layout);
+        Some((layout, &self.store.rows[row as usize * width..][..width]))
     }
 
     pub fn values(&self) -> Cow<'a, State> {
         match (self.row(), self.stored) {
-            (Some((format, row)), _) => Cow::Owned(format.unpack(row)),
+            (Some((layout, row)), _) => Cow::Owned(layout.unpack(&Packed { words: row.to_vec(), ints: Vec::new() })),
             (None, Stored::Row(index) | Stored::Values(index)) => Cow::Borrowed(&self.store.values[index as usize]),
         }
     }

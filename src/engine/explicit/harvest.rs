@@ -9,7 +9,7 @@ use crate::value::State;
 
 /// The states below this number order their successors as the spec does, so that small traces read naturally. Later
 /// ones order them by fingerprint, which is the same for both sources.
-pub const NATURAL_PREFIX: u32 = 128;
+pub const NATURAL_PREFIX: u32 = 64;
 
 /// How a state was reached. The least arrival makes it the representative of its key, and decides its place in line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -23,10 +23,12 @@ use super::Control;
 use super::checks::safety_questions;
 use super::liveness::Goals;
 use crate::encode::Declined;
+use crate::model::{Builtin, Expr, Node};
 use crate::outcome::{Answer, Engine, Finding, Outcome, Question, Undecided};
 use crate::problem::{Behavior, Problem};
+use crate::source::Span;
 use crate::value::State;
-use conclusion::Conclusion;
+use conclusion::{Conclusion, Irreproducible};
 use ledger::Ledger;
 use planner::Planner;
 use schedule::Schedule;
@@ -69,6 +71,7 @@ struct Setting<'a> {
     problem: &'a Problem,
     behavior: &'a Behavior,
     options: &'a Options<'a>,
+    source: Source,
     goals: Goals,
     workers: usize,
     /// Also stopped at the memory limit.
@@ -85,22 +88,33 @@ impl Setting<'_> {
 /// Decides invariants, initial and action properties, evaluation, deadlock and liveness by exhaustive search.
 pub fn check(problem: &Problem, options: &Options, control: &Control) -> Outcome {
     let Some(behavior) = &problem.behavior else { return Outcome::default() };
-    let goals = Goals::new(behavior, &problem.liveness);
-    let workers = super::worker_count(options.workers);
-    let setting = Setting { problem, behavior, options, goals, workers, control: control.child() };
-    let schedule = match Ledger::new(!problem.liveness.is_empty(), options) {
-        Ok(ledger) => Schedule::new(&setting, ledger),
-        Err(error) => {
-            return undecided(
-                problem,
-                Engine::Evaluator,
-                Undecided { reason: error.to_string(), ..Undecided::default() },
-            );
-        }
+    let search = |source| {
+        let (goals, workers) = (Goals::new(behavior, &problem.liveness), super::worker_count(options.workers));
+        search(&Setting { problem, behavior, options, source, goals, workers, control: control.child() }, control)
     };
-    let planner = Planner::new(&setting);
-    super::on_threads(workers, &|index| {
-        let mut worker = Worker::new(&setting, &schedule, &planner);
+    let source = if options.observer.is_some() { Source::Evaluator } else { options.source };
+    search(source).unwrap_or_else(|| {
+        let bug = "the circuit and the evaluator disagree on this spec, which is a bug in tla-smt";
+        let again = (source == Source::Fastest).then(|| search(Source::Evaluator)).flatten();
+        match again {
+            Some(outcome) => {
+                Outcome { notices: vec![format!("{bug}; the evaluator searched again, alone")], ..outcome }
+            }
+            None => undecided(problem, Engine::Circuit, bug, None),
+        }
+    })
+}
+
+/// `None` if the circuit turned out to be wrong.
+fn search(setting: &Setting, control: &Control) -> Option<Outcome> {
+    let Setting { problem, options, .. } = setting;
+    let schedule = match Ledger::new(!problem.liveness.is_empty(), options) {
+        Ok(ledger) => Schedule::new(setting, ledger),
+        Err(error) => return Some(undecided(problem, Engine::Evaluator, &error.to_string(), None)),
+    };
+    let planner = Planner::new(setting);
+    super::on_threads(setting.workers, &|index| {
+        let mut worker = Worker::new(setting, &schedule, &planner);
         if index == 0 {
             worker.seed();
         }
@@ -108,14 +122,34 @@ pub fn check(problem: &Problem, options: &Options, control: &Control) -> Outcome
     });
     let ((ledger, is_complete), summary) = (schedule.into_ledger(), planner.summary());
     let engine = if summary.did_most { Engine::Circuit } else { Engine::Evaluator };
-    match summary.declined {
-        Some(Declined { reason, span }) => undecided(problem, engine, Undecided { reason, span, clean_depth: None }),
-        None => Conclusion { setting: &setting, ledger: &ledger, is_complete, stop: &|| control.is_stopped() }
-            .outcome(engine),
+    if summary.is_distrusted {
+        return None;
+    }
+    if let Some(Declined { reason, span }) = summary.declined {
+        return Some(undecided(problem, engine, &reason, span));
+    }
+    match (Conclusion { setting, ledger: &ledger, is_complete, stop: &|| control.is_stopped() }).outcome(engine) {
+        Ok(outcome) => Some(Outcome { notices: Vec::from_iter(printing_notice(setting)), ..outcome }),
+        Err(Irreproducible) if summary.did_any => None,
+        Err(Irreproducible) => {
+            let reason =
+                "a failure was found, but the steps to it cannot be repeated: they depend on more than the state";
+            Some(undecided(problem, engine, reason, None))
+        }
     }
 }
 
-fn undecided(problem: &Problem, engine: Engine, why: Undecided) -> Outcome {
+fn printing_notice(setting: &Setting) -> Option<String> {
+    let prints = |node: &Node| matches!(node.expr, Expr::Builtin(Builtin::Print | Builtin::PrintT, _));
+    let (program, behavior) = (&setting.problem.program, setting.behavior);
+    let checked = setting.problem.invariants.iter().map(|invariant| invariant.expr);
+    let mut reachable = checked.chain([behavior.next]).flat_map(|root| program.reachable(root));
+    (setting.source == Source::Circuit && reachable.any(|expr| prints(&program[expr])))
+        .then(|| "the circuit does not print: use `--engine explicit` to see what Print and PrintT show".to_owned())
+}
+
+fn undecided(problem: &Problem, engine: Engine, reason: &str, span: Option<Span>) -> Outcome {
+    let why = Undecided { reason: reason.to_owned(), span, clean_depth: None };
     let questions = safety_questions(problem).into_iter().chain((0..problem.liveness.len()).map(Question::Liveness));
     let finding = |question| Finding { question, engine, answer: Answer::Unknown(why.clone()) };
     Outcome { findings: questions.map(finding).collect(), ..Outcome::default() }

@@ -5,24 +5,26 @@
 
 use super::circuit::{Circuit, LANES};
 use super::{Setting, Source};
-use crate::encode::{self, Declined, Shapes};
+use crate::encode::{self, Declined, Shapes, Stop};
 use crate::value::State;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// The price of the first encoding is not known yet. Most models that end sooner than this would not repay it.
-const FIRST_PRICE: Duration = Duration::from_millis(8);
+/// What a first encoding typically costs.
+const FIRST_PRICE: Duration = Duration::from_millis(3);
+/// A forced circuit samples for this long, so that it meets few states that do not fit.
+const FORCED_SAMPLING: Duration = Duration::from_millis(30);
 /// The most states kept for the next widening.
-const MAX_SPECIMENS: usize = 10_000;
-/// How many states to sample ahead of the search, for each encoding.
-const SAMPLING_EFFORT: usize = 2_000;
+const MAX_SPECIMENS: usize = 4096;
 const FIRST_GATE_BUDGET: usize = 2 << 20;
 const MAX_GATE_BUDGET: usize = 32 << 20;
 /// A guess at the time of one instruction, until a batch has been timed.
 const INSTRUCTION_TIME: Duration = Duration::from_nanos(1);
+/// The time spent on trying a circuit that does not pay, and on auditing one that does, is one part in this many.
+const ASIDE: u32 = 32;
 
-/// Time spent, and the number of things that it was spent on.
+/// Time spent, and the number of states that it was spent on.
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub time: Duration,
@@ -35,8 +37,9 @@ impl Cost {
         self.count += more.count;
     }
 
-    fn each(self) -> f64 {
-        self.time.as_secs_f64() / self.count.max(1) as f64
+    /// How many states fit in `time`.
+    fn states_in(self, time: Duration) -> usize {
+        (time.div_duration_f64(self.time) * self.count as f64) as usize
     }
 }
 
@@ -45,15 +48,35 @@ impl Cost {
 pub struct Report {
     /// Time spent on listing initial states.
     pub seeding: Duration,
-    /// The states that the evaluator expanded.
+    /// The states that the evaluator expanded, the circuit not being asked.
     pub evaluated: Cost,
-    /// The batch, without the work that it referred to the evaluator, if the circuit ran.
-    pub batch: Cost,
-    /// The states that the circuit expanded.
-    pub vouched: usize,
+    /// The states that the circuit expanded, and the time of their batch.
+    pub vouched: Cost,
     /// The states that the circuit referred to the evaluator, although nothing fails in them.
-    pub referred: usize,
+    pub referred: Cost,
+    pub auditing: Duration,
     pub specimens: Option<Vec<State>>,
+}
+
+#[derive(Default)]
+struct Totals {
+    evaluated: Cost,
+    vouched: Cost,
+    referred: Cost,
+    auditing: Duration,
+}
+
+impl Totals {
+    fn add(&mut self, report: &Report) {
+        self.evaluated.add(report.evaluated);
+        self.vouched.add(report.vouched);
+        self.referred.add(report.referred);
+        self.auditing += report.auditing;
+    }
+
+    fn evaluator(&self) -> Cost {
+        Cost { time: self.evaluated.time + self.referred.time, count: self.evaluated.count + self.referred.count }
+    }
 }
 
 #[derive(Default)]
@@ -67,140 +90,154 @@ struct Plan {
     lost: Duration,
     price: Duration,
     gate_budget: usize,
-    evaluated: Cost,
-    batches: Cost,
-    vouched: usize,
-    referred: usize,
+    total: Totals,
+    /// Since the circuit was made.
+    recent: Totals,
+    /// The least is what the gates cost; it also ignores the times when the machine was busy.
+    fastest_batch: Duration,
     declined: Option<Declined>,
+    is_distrusted: bool,
 }
 
 /// How to expand the next job.
 pub struct Advice {
     pub circuit: Option<Arc<Circuit>>,
-    /// A batch costs as much as the evaluator takes for this many states.
+    /// The evaluator is faster for fewer states than this.
     pub break_even: usize,
     pub wants_specimens: bool,
-}
-
-pub struct Planner<'a> {
-    setting: &'a Setting<'a>,
-    source: Source,
-    plan: Mutex<Plan>,
-    shapes: Mutex<Option<Shapes>>,
+    pub wants_audit: bool,
 }
 
 /// How the circuit fared.
 pub struct Summary {
-    /// Whether it expanded more states than the evaluator.
+    /// Whether it expanded any state, and more than the evaluator.
+    pub did_any: bool,
     pub did_most: bool,
-    /// Why it could not do the work, if it could not.
+    /// Why a forced circuit could not do the work.
     pub declined: Option<Declined>,
+    pub is_distrusted: bool,
+}
+
+pub struct Planner<'a> {
+    setting: &'a Setting<'a>,
+    plan: Mutex<Plan>,
+    shapes: Mutex<Option<Shapes>>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(setting: &'a Setting<'a>) -> Self {
-        let source = if setting.options.observer.is_some() { Source::Evaluator } else { setting.options.source };
-        let is_forced = source == Source::Circuit;
+        let is_forced = setting.source == Source::Circuit;
         let plan = Plan {
             is_outgrown: true,
             price: if is_forced { Duration::ZERO } else { FIRST_PRICE },
             gate_budget: if is_forced { MAX_GATE_BUDGET } else { FIRST_GATE_BUDGET },
             ..Plan::default()
         };
-        Planner { setting, source, plan: Mutex::new(plan), shapes: Mutex::default() }
+        Planner { setting, plan: Mutex::new(plan), shapes: Mutex::default() }
     }
 
     pub fn is_forced(&self) -> bool {
-        self.source == Source::Circuit
+        self.setting.source == Source::Circuit
     }
 
     pub fn advice(&self) -> Advice {
         let plan = self.plan.lock();
-        // A circuit that measured slow, perhaps on a busy machine, is tried again now and then.
-        let is_on_trial = plan.batches.count > 0 && 16 * plan.batches.time < plan.evaluated.time;
-        let batch_time = match &plan.circuit {
-            Some(circuit) if plan.batches.count == 0 => {
-                INSTRUCTION_TIME.as_secs_f64() * circuit.instruction_count() as f64
-            }
-            _ => plan.batches.each(),
-        };
-        let break_even = (batch_time / plan.evaluated.each()) as usize;
-        let break_even = match self.is_forced() {
-            true => 0,
-            false if is_on_trial => break_even.min(LANES),
-            false => break_even,
-        };
+        let Totals { evaluated, vouched, referred, auditing } = plan.recent;
+        let break_even = plan.total.evaluator().states_in(plan.fastest_batch);
+        let pays = break_even < LANES && 8 * (vouched.count + LANES) > referred.count;
+        // One that does not pay is still tried now and then, since later states may suit it better.
+        let is_tried = ASIDE * vouched.time < evaluated.time && break_even < 2 * LANES;
         Advice {
-            circuit: plan.circuit.clone().filter(|_| break_even <= LANES),
-            break_even,
-            wants_specimens: self.source != Source::Evaluator && plan.specimens.len() < MAX_SPECIMENS,
+            circuit: plan.circuit.clone().filter(|_| pays || is_tried || self.is_forced()),
+            break_even: break_even.min(LANES),
+            wants_specimens: self.setting.source != Source::Evaluator && plan.specimens.len() < MAX_SPECIMENS,
+            wants_audit: ASIDE * auditing <= vouched.time,
         }
     }
 
     pub fn report(&self, report: Report) {
         let mut plan = self.plan.lock();
-        if plan.circuit.is_none() || report.referred > 0 {
+        plan.total.add(&report);
+        plan.recent.add(&report);
+        plan.lost += report.referred.time;
+        if plan.circuit.is_none() {
             plan.lost += report.evaluated.time + report.seeding;
         }
-        if report.evaluated.count > 0 {
-            plan.evaluated.add(report.evaluated);
+        if report.vouched.count > 0 {
+            let is_first = plan.recent.vouched.count == report.vouched.count;
+            plan.fastest_batch = report.vouched.time.min(if is_first { 4 } else { 1 } * plan.fastest_batch);
         }
-        plan.batches.add(report.batch);
-        plan.vouched += report.vouched;
-        plan.referred += report.referred;
         plan.specimens.extend(report.specimens.into_iter().flatten());
     }
 
+    /// The circuit and the evaluator disagree, so nothing that the circuit vouched for can be believed.
+    pub fn distrust(&self) {
+        self.plan.lock().is_distrusted = true;
+        self.setting.control.stop("the circuit and the evaluator disagree");
+    }
+
     /// Encodes a new circuit, if it is time to.
-    pub fn encode_if_due(&self, is_over: &(dyn Fn() -> bool + Sync)) {
+    pub fn encode_if_due(&self, is_over: Stop) {
         let mut plan = self.plan.lock();
         if plan.lost < plan.price || plan.specimens.is_empty() || std::mem::replace(&mut plan.is_encoding, true) {
             return;
         }
-        let (specimens, gate_budget, is_outgrown) =
-            (std::mem::take(&mut plan.specimens), plan.gate_budget, plan.is_outgrown);
+        let specimens = std::mem::take(&mut plan.specimens);
+        let (old, gate_budget, is_outgrown) = (plan.circuit.clone(), plan.gate_budget, plan.is_outgrown);
+        // Sampling ahead saves later encodings, so it is worth about as much as one.
+        let sampling = if self.is_forced() { FORCED_SAMPLING } else { plan.price.max(FIRST_PRICE) / 2 };
+        let effort = if self.is_forced() { MAX_SPECIMENS } else { plan.total.evaluator().states_in(sampling).max(16) };
         // A lone worker must get back to the search some time.
         let patience = (self.setting.workers == 1 && !self.is_forced()).then(|| 64 * plan.lost);
         drop(plan);
 
-        let (problem, start) = (self.setting.problem, Instant::now());
-        let stop = || is_over() || patience.is_some_and(|patience| start.elapsed() > patience);
-        let mut shapes = self.shapes.lock();
+        let (problem, mut shapes) = (self.setting.problem, self.shapes.lock());
         let shapes = shapes.get_or_insert_with(|| Shapes::new(problem));
-        let novel: Vec<State> = specimens.into_iter().filter(|state| shapes.observe(state)).collect();
+        let start = Instant::now();
+        let misfits = specimens.into_iter().filter(|state| !old.as_ref().is_some_and(|circuit| circuit.fits(state)));
+        let novel: Vec<State> = misfits.take_while(|_| !is_over()).filter(|state| shapes.observe(state)).collect();
         let result = (is_outgrown || !novel.is_empty()).then(|| {
-            encode::sample(problem, shapes, &novel, SAMPLING_EFFORT, usize::MAX, &stop);
-            Circuit::new(self.setting, shapes, gate_budget, &stop)
+            let deadline = Instant::now() + 2 * sampling;
+            encode::sample(problem, shapes, &novel, effort, usize::MAX, &|| is_over() || Instant::now() > deadline);
+            let start = Instant::now();
+            let stop = || is_over() || patience.is_some_and(|patience| start.elapsed() > patience);
+            (Circuit::new(self.setting, shapes, gate_budget, &stop), start.elapsed())
         });
+        if !is_over() {
+            self.install(result, start.elapsed());
+        }
+    }
 
+    /// `result` has the time of the encoding itself. It is `None` if wider shapes would not have helped.
+    fn install(&self, result: Option<(Result<Circuit, Declined>, Duration)>, spent: Duration) {
         let mut plan = self.plan.lock();
-        (plan.is_encoding, plan.is_outgrown, plan.lost) = (false, matches!(result, Some(Err(_))), Duration::ZERO);
+        (plan.is_encoding, plan.is_outgrown, plan.lost) = (false, matches!(result, Some((Err(_), _))), Duration::ZERO);
         match result {
-            Some(Ok(circuit)) => {
-                (plan.circuit, plan.batches) = (Some(Arc::new(circuit)), Cost::default());
+            Some((Ok(circuit), time)) => {
+                plan.fastest_batch = INSTRUCTION_TIME * circuit.instruction_count() as u32;
+                (plan.circuit, plan.recent) = (Some(Arc::new(circuit)), Totals::default());
                 // Forced, it widens almost at once, so that the circuit does nearly all the work.
-                plan.price = start.elapsed() / if self.is_forced() { 16 } else { 1 };
+                plan.price = if self.is_forced() { spent / 16 } else { time };
             }
-            Some(Err(declined)) if self.is_forced() && !is_over() => {
+            Some((Err(declined), _)) if self.is_forced() => {
                 self.setting.control.stop(declined.reason.clone());
                 plan.declined = Some(declined);
             }
-            Some(Err(_)) => {
-                plan.price = 4 * plan.price.max(start.elapsed());
-                plan.gate_budget = (4 * gate_budget).min(MAX_GATE_BUDGET);
+            Some((Err(_), _)) => {
+                plan.price = 4 * plan.price.max(spent);
+                plan.gate_budget = (4 * plan.gate_budget).min(MAX_GATE_BUDGET);
             }
-            // Wider shapes would not have helped.
-            None => plan.price = 2 * plan.price.max(start.elapsed()),
+            None => plan.price = (2 * plan.price).max(spent),
         }
     }
 
     pub fn summary(self) -> Summary {
         let is_forced = self.is_forced();
-        let plan = self.plan.into_inner();
-        let gap = plan
-            .circuit
-            .filter(|_| is_forced && plan.referred > plan.vouched)
-            .and_then(|circuit| circuit.gaps.first().cloned());
-        Summary { did_most: is_forced || plan.vouched > plan.evaluated.count, declined: plan.declined.or(gap) }
+        let Plan { circuit, total, declined, is_distrusted, .. } = self.plan.into_inner();
+        let did_most = total.vouched.count > total.evaluator().count;
+        let is_thwarted = is_forced && total.referred.count > total.vouched.count;
+        let gap = circuit.filter(|_| is_thwarted).and_then(|circuit| circuit.gaps.first().cloned());
+        let (did_any, did_most) = (total.vouched.count > 0, did_most || is_forced);
+        Summary { did_any, did_most, declined: declined.or(gap), is_distrusted }
     }
 }

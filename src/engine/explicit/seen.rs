@@ -33,11 +33,13 @@ impl Shard {
         capacity * if numbered { 12 } else { 8 }
     }
 
+    #[inline]
     fn entries(&self) -> &[AtomicU64] {
         // SAFETY: the mapping is page-aligned, zeroed, long enough, and only ever accessed atomically.
         unsafe { std::slice::from_raw_parts(self.memory.as_ptr().cast(), self.capacity) }
     }
 
+    #[inline]
     fn numbers(&self) -> &[AtomicU32] {
         let count = if self.numbered { self.capacity } else { 0 };
         // SAFETY: as for `entries`, which these follow.

@@ -8,6 +8,7 @@ use super::harvest::{CandidateIndex, Harvest, NATURAL_PREFIX};
 use super::planner::{Advice, Cost, Planner, Report};
 use super::schedule::{Assignment, Schedule};
 use crate::outcome::Question;
+use crate::value::mix;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,7 @@ const SEED_SPECIMENS: usize = 16;
 const GRAIN: Duration = Duration::from_micros(100);
 
 pub struct Worker<'a> {
+    setting: &'a Setting<'a>,
     schedule: &'a Schedule<'a>,
     planner: &'a Planner<'a>,
     evaluated: Evaluated<'a>,
@@ -31,7 +33,7 @@ pub struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(setting: &'a Setting<'a>, schedule: &'a Schedule<'a>, planner: &'a Planner<'a>) -> Self {
         let (runner, index) = Default::default();
-        Worker { schedule, planner, evaluated: Evaluated::new(setting), runner, index, grain: 1 }
+        Worker { setting, schedule, planner, evaluated: Evaluated::new(setting), runner, index, grain: 1 }
     }
 
     pub fn seed(&mut self) {
@@ -78,7 +80,7 @@ impl<'a> Worker<'a> {
     fn expand(&mut self, assignment: Assignment, advice: Advice) -> Harvest {
         let Assignment { job, seen, is_last_level, answered, .. } = assignment;
         let parents = job.parents();
-        let is_due = self.planner.is_forced() || (job.first >= NATURAL_PREFIX && parents.len() > advice.break_even);
+        let is_due = self.planner.is_forced() || (job.first >= NATURAL_PREFIX && parents.len() >= advice.break_even);
         let wants_specimens = advice.wants_specimens && (is_due || advice.circuit.is_none());
         let mut work = Work {
             harvest: Harvest { first: job.first, parent_count: parents.len(), level: job.level, ..Harvest::default() },
@@ -88,7 +90,7 @@ impl<'a> Worker<'a> {
             specimens: wants_specimens.then(Vec::new),
         };
         let report = match advice.circuit.filter(|_| is_due) {
-            Some(circuit) => self.run_circuit(&circuit, &mut work, &parents, &answered),
+            Some(circuit) => self.run_circuit(&circuit, &mut work, &parents, &answered, advice.wants_audit),
             None => self.evaluate(&mut work, &parents),
         };
         self.planner.report(Report { specimens: work.specimens, ..report });
@@ -108,27 +110,50 @@ impl<'a> Worker<'a> {
         Report { evaluated, ..Report::default() }
     }
 
-    fn run_circuit(&mut self, circuit: &Circuit, work: &mut Work, parents: &[Parent], answered: &[Question]) -> Report {
+    fn run_circuit(
+        &mut self,
+        circuit: &Circuit,
+        work: &mut Work,
+        parents: &[Parent],
+        answered: &[Question],
+        wants_audit: bool,
+    ) -> Report {
         let start = Instant::now();
         let referrals = self.runner.expand(circuit, work, parents, answered);
-        let mut report = Report { batch: Cost { time: start.elapsed(), count: 1 }, ..Report::default() };
+        let batch = start.elapsed();
+        let mut referred = 0;
         for referral in referrals.iter().take_while(|_| !self.schedule.is_over()) {
             let (parent, failures) = (parents[referral.place as usize], work.harvest.failures.len());
             if referral.is_whole {
                 self.evaluated.expand(work, referral.place, parent);
-                report.evaluated.count += 1;
             } else {
                 self.evaluated.answer(work, referral.place, parent, &referral.questions);
             }
             match (work.harvest.failures.len() > failures, referral.must_fail) {
                 (true, _) => {}
-                (false, true) => work.blame_circuit(referral.place),
-                (false, false) => report.referred += 1,
+                (false, true) => self.planner.distrust(),
+                (false, false) => referred += usize::from(referral.is_whole),
             }
         }
-        report.evaluated.time = start.elapsed() - report.batch.time;
-        report.vouched = parents.len() - report.referred;
-        report
+        let referred =
+            Cost { time: if referred > 0 { start.elapsed() - batch } else { Duration::ZERO }, count: referred };
+
+        let start = Instant::now();
+        let place = (mix(work.harvest.first.into()) % parents.len() as u64) as u32;
+        if wants_audit && !work.is_last_level && referrals.iter().all(|referral| referral.place != place) {
+            self.audit(parents[place as usize], place, answered);
+        }
+        let vouched = Cost { time: batch, count: parents.len() - referred.count };
+        Report { vouched, referred, auditing: start.elapsed(), ..Report::default() }
+    }
+
+    /// A fault in the encoder could hide a violation, so a sample of the circuit's work is done over.
+    fn audit(&self, parent: Parent, place: u32, answered: &[Question]) {
+        let invariants = (0..self.setting.problem.invariants.len()).map(Question::Invariant);
+        let faultless: Vec<Question> = invariants.filter(|question| !answered.contains(question)).collect();
+        if !self.evaluated.confirms(parent, self.runner.successor_prints(place), &faultless) {
+            self.planner.distrust();
+        }
     }
 }
 

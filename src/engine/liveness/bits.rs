@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 pub struct Bits(SmallVec<[u64; 2]>);
 
 impl Bits {
+    #[inline]
     pub fn from_words(words: impl IntoIterator<Item = u64>) -> Bits {
         let mut words: SmallVec<_> = words.into_iter().collect();
         while words.last() == Some(&0) {
@@ -19,6 +20,7 @@ impl Bits {
         self.0.get(index).copied().unwrap_or(0)
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -36,6 +38,7 @@ impl Bits {
         (0..self.0.len() * 64).filter(|&member| self.contains(member))
     }
 
+    #[inline]
     pub fn add_all(&mut self, other: &Bits) {
         if self.0.len() < other.0.len() {
             self.0.resize(other.0.len(), 0);
@@ -53,10 +56,12 @@ impl Bits {
         Bits::from_words(self.0.iter().enumerate().map(|(index, word)| word & !other.word(index)))
     }
 
+    #[inline]
     pub fn intersects(&self, other: &Bits) -> bool {
         self.0.iter().zip(&other.0).any(|(mine, theirs)| mine & theirs != 0)
     }
 
+    #[inline]
     pub fn is_subset(&self, other: &Bits) -> bool {
         self.0.iter().enumerate().all(|(index, word)| word & !other.word(index) == 0)
     }

@@ -39,6 +39,7 @@ impl Graph {
         self.starts.push(self.edges.len());
     }
 
+    #[inline]
     pub fn edges(&self, node: u32) -> &[Edge] {
         &self.edges[self.starts[node as usize]..self.starts[node as usize + 1]]
     }

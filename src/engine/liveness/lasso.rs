@@ -3,9 +3,7 @@
 use super::Bits;
 use super::product::{Arc, Component, Product};
 use crate::outcome::Ending;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::VecDeque;
-use std::collections::hash_map::Entry;
+use std::num::NonZeroU32;
 
 /// An infinite path in the graph. Each edge is given by its place among the edges of its source.
 #[derive(Debug)]
@@ -21,17 +19,20 @@ impl Lasso {
         if components.is_empty() {
             return None;
         }
-        let owners: FxHashMap<u32, &Component> = components
-            .iter()
-            .flat_map(|component| component.nodes.iter().map(move |&node| (node, component)))
-            .collect();
+        let mut owners = vec![None; product.size()];
+        for (number, component) in (1..).zip(components) {
+            component.nodes.iter().for_each(|&node| owners[node as usize] = NonZeroU32::new(number));
+        }
+        let owner = |node: u32| owners[node as usize];
         let initial = 0..product.graph.initial.min(product.graph.node_count()) as u32;
-        let (start, prefix) = match initial.clone().find(|node| owners.contains_key(node)) {
+        let (start, prefix) = match initial.clone().find(|&node| owner(node).is_some()) {
             Some(start) => (start, Vec::new()),
-            None => shortest_path(product, initial, |_| true, |arc| owners.contains_key(&arc.target), stop)?,
+            None => shortest_path(product, initial, |_| true, |arc| owner(arc.target).is_some(), stop)?,
         };
         let entry = prefix.last().map_or(start, |arc| arc.target);
-        let cycle = fair_cycle(product, entry, owners[&entry], stop)?;
+        let forbidden = &components[owner(entry)?.get() as usize - 1].forbidden;
+        let inside = |arc: &Arc| owner(arc.target) == owner(entry) && !arc.step.requests.intersects(forbidden);
+        let cycle = fair_cycle(product, entry, inside, stop)?;
         let edges = |arcs: Vec<Arc>| arcs.iter().map(|arc| arc.edge).collect();
         Some(Lasso { start: product.graph_node(start), prefix: edges(prefix), cycle: edges(cycle) })
     }
@@ -66,11 +67,9 @@ impl Lasso {
 fn fair_cycle<'a>(
     product: Product<'a>,
     entry: u32,
-    component: &Component,
+    allowed: impl Fn(&Arc) -> bool + Copy,
     stop: &dyn Fn() -> bool,
 ) -> Option<Vec<Arc<'a>>> {
-    let inside: FxHashSet<u32> = component.nodes.iter().copied().collect();
-    let allowed = |arc: &Arc| inside.contains(&arc.target) && !arc.step.requests.intersects(&component.forbidden);
     let (mut requests, mut responses) = (product.automaton.demanded.clone(), Bits::default());
     let mut cycle: Vec<Arc> = Vec::new();
     loop {
@@ -97,26 +96,37 @@ fn shortest_path<'a>(
     is_goal: impl Fn(&Arc) -> bool,
     stop: &dyn Fn() -> bool,
 ) -> Option<(u32, Vec<Arc<'a>>)> {
-    let mut queue = VecDeque::from_iter(starts);
-    let mut reached: FxHashMap<u32, Option<(u32, Arc)>> = queue.iter().map(|&start| (start, None)).collect();
-    let mut arcs = Vec::new();
-    while let Some(mut node) = queue.pop_front().filter(|_| !stop()) {
-        product.for_each_arc(node, |arc| arcs.extend(Some(arc).filter(&allowed)));
-        arcs.sort_by_key(|arc| (arc.edge != 0, arc.target, &arc.step.responses, &arc.step.requests));
-        if let Some(&last) = arcs.iter().find(|arc| is_goal(arc)) {
-            let mut path = vec![last];
-            while let Some((source, arc)) = reached[&node] {
-                path.push(arc);
+    let best_arc = |node, wanted: &dyn Fn(&Arc) -> bool| {
+        let mut arcs = Vec::new();
+        product.for_each_arc(node, |arc| arcs.extend(Some(arc).filter(|arc| allowed(arc) && wanted(arc))));
+        arcs.into_iter().min_by_key(|arc| (arc.edge != 0, arc.target, &arc.step.responses, &arc.step.requests))
+    };
+    let mut queue = Vec::from_iter(starts);
+    // For each node, one more than the node that it was reached from. A start is reached from itself.
+    let mut sources = vec![0; product.size()];
+    queue.iter().for_each(|&start| sources[start as usize] = start + 1);
+    for head in (0..).take_while(|head| head % 1024 != 0 || !stop()) {
+        let (mut node, known, mut is_at_goal) = (*queue.get(head)?, queue.len(), false);
+        product.for_each_arc(node, |arc| {
+            if allowed(&arc) {
+                is_at_goal |= is_goal(&arc);
+                if sources[arc.target as usize] == 0 {
+                    sources[arc.target as usize] = node + 1;
+                    queue.push(arc.target);
+                }
+            }
+        });
+        queue[known..].sort_unstable();
+        if is_at_goal {
+            let mut path = vec![best_arc(node, &is_goal)?];
+            while let source = sources[node as usize] - 1
+                && source != node
+            {
+                path.push(best_arc(source, &|arc| arc.target == node)?);
                 node = source;
             }
             path.reverse();
             return Some((node, path));
-        }
-        for arc in arcs.drain(..) {
-            if let Entry::Vacant(entry) = reached.entry(arc.target) {
-                entry.insert(Some((node, arc)));
-                queue.push_back(arc.target);
-            }
         }
     }
     None

@@ -2,7 +2,7 @@
 //!
 //! Most steps lead to known states. The flips give their fingerprints, and the states themselves are never built.
 
-use super::plane::{LANES, Plane, Rows};
+use super::plane::{LANES, Plane, Rows, copy_row};
 use super::program::Wire;
 use multiversion::multiversion;
 
@@ -54,15 +54,14 @@ impl Edges {
     pub fn build(&mut self, parents: &Rows, chosen: &[u32], children: &mut Rows) {
         let width = parents.width;
         children.reset(width);
-        children.words.reserve((chosen.len() + 1) * width);
+        children.words.resize((chosen.len() + 1) * width, 0);
         // The other edges flip the bits of a spare row, which is cheaper than a branch that cannot be predicted.
         self.places.clear();
         self.places.resize(self.parents.len(), chosen.len() as u32);
         for (place, &edge) in (0..).zip(chosen) {
             self.places[edge as usize] = place;
-            children.words.extend_from_slice(parents.row(self.parents[edge as usize] as usize));
+            copy_row(parents.row(self.parents[edge as usize] as usize), &mut children.words[place as usize * width..]);
         }
-        children.words.resize((chosen.len() + 1) * width, 0);
         for &Flip { edge, slot } in &self.flips {
             children.words[self.places[edge as usize] as usize * width + slot as usize / 64] ^= 1 << (slot % 64);
         }

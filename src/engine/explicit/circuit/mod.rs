@@ -13,26 +13,16 @@ pub use plane::LANES;
 pub use runner::Runner;
 
 use super::Setting;
-use super::frontier::RowFormat;
-use crate::encode::{self, Bit, Declined, Layout, Leaf, Packed, Predicate, Request, Shapes, System, Target, Terms};
+use super::frontier::row_width;
+use crate::encode::{self, Bit, Declined, Layout, Leaf, Predicate, Request, Shapes, System, Target, Terms};
 use crate::engine::liveness::Atom;
 use crate::model::{DefId, ExprId};
 use crate::problem::Formula;
-use crate::value::State;
+use crate::value::Value;
 use images::ImageKeys;
 use itertools::Itertools;
 use program::Program;
 use std::sync::Arc;
-
-impl RowFormat for Layout {
-    fn width(&self) -> usize {
-        self.bit_count().div_ceil(64).max(1)
-    }
-
-    fn unpack(&self, row: &[u64]) -> State {
-        Layout::unpack(self, &Packed { words: row.to_vec(), ints: Vec::new() })
-    }
-}
 
 struct Action {
     /// The slots that it may change. The outputs of its section are their new values, then their old ones.
@@ -90,7 +80,7 @@ impl Circuit {
             state_predicates,
             step_predicates,
             view: problem.view,
-            skips_printing: setting.options.source == super::Source::Circuit,
+            skips_printing: setting.source == super::Source::Circuit,
             gate_budget,
             stop,
         };
@@ -98,7 +88,7 @@ impl Circuit {
         let [invariants, initial_properties, constraints, state_atoms] = split(&system.state_predicates, &state_lists);
         let [action_properties, action_constraints, step_atoms] = split(&system.step_predicates, &step_lists);
 
-        let width = system.layout.width();
+        let width = row_width(&system.layout);
         let (expansion, actions) = expansion(&mut system, &state_atoms, [&invariants, &initial_properties]);
         let System { mut terms, layout, view, gaps, .. } = system;
         let steps = step_lists.iter().any(|list| !list.is_empty()).then(|| {
@@ -129,6 +119,10 @@ impl Circuit {
 
     fn programs(&self) -> impl Iterator<Item = &Program> {
         [&self.expansion].into_iter().chain(&self.steps).chain(&self.arrivals)
+    }
+
+    pub fn fits(&self, state: &[Value]) -> bool {
+        self.layout.pack(state).is_some()
     }
 
     pub fn instruction_count(&self) -> usize {
@@ -173,5 +167,5 @@ fn expansion(system: &mut System, atoms: &[Predicate], checked: [&[Predicate]; 2
         sections.push(new.into_iter().chain(slots.iter().map(|&slot| terms.bool_leaf(Leaf::Current(slot)))).collect());
         actions.push(Action { slots, def: action.def });
     }
-    (Program::compile(terms, layout.width(), &sections), actions)
+    (Program::compile(terms, row_width(layout), &sections), actions)
 }

@@ -99,6 +99,16 @@ impl Not for Plane {
     }
 }
 
+/// Most rows are a word or two, for which a call of `memcpy` costs several times the copy.
+#[inline(always)]
+pub fn copy_row(from: &[u64], to: &mut [u64]) {
+    match *from {
+        [only] => to[0] = only,
+        [first, second] => (to[0], to[1]) = (first, second),
+        _ => to[..from.len()].copy_from_slice(from),
+    }
+}
+
 /// Rows of `width` words each.
 #[derive(Default)]
 pub struct Rows {
@@ -139,17 +149,25 @@ impl Rows {
 /// Transposes eight 64 x 64 matrices at once, by swapping ever smaller blocks (Warren, Hacker's Delight, 7-3).
 #[multiversion(targets = "simd")]
 fn transpose(planes: &mut [Plane; 64]) {
-    let mut mask = u64::MAX;
-    for size in [32, 16, 8, 4, 2, 1] {
-        mask ^= mask << size;
-        for block in planes.chunks_exact_mut(2 * size) {
-            let (upper, lower) = block.split_at_mut(size);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let swapped = upper.zip(*lower, |upper, lower| ((upper >> size) ^ lower) & mask);
-                *upper = *upper ^ swapped.map(|word| word << size);
-                *lower = *lower ^ swapped;
-            }
-        }
+    swap_blocks::<32>(planes);
+    swap_blocks::<16>(planes);
+    swap_blocks::<8>(planes);
+    swap_blocks::<4>(planes);
+    swap_blocks::<2>(planes);
+    swap_blocks::<1>(planes);
+}
+
+#[inline(always)]
+fn swap_blocks<const SIZE: usize>(planes: &mut [Plane; 64]) {
+    // The lower `SIZE` bits of every `2 * SIZE`.
+    let mask = u64::MAX / ((1 << SIZE) + 1);
+    for pair in 0..32 {
+        let upper = pair / SIZE * 2 * SIZE + pair % SIZE;
+        let swapped = planes[upper].zip(planes[upper + SIZE], |upper, lower| ((upper >> SIZE) ^ lower) & mask);
+        planes[upper] = planes[upper] ^ swapped.map(|word| word << SIZE);
+        planes[upper + SIZE] = planes[upper + SIZE] ^ swapped;
+        // Keeps the compiler from vectorising across planes, with gathers, instead of within them.
+        std::hint::black_box(());
     }
 }
 

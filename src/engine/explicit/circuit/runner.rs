@@ -1,11 +1,12 @@
 //! Expanding one job with the circuit.
 
 use super::firing::Edges;
-use super::plane::{LANES, Plane, Rows};
+use super::plane::{LANES, Plane, Rows, copy_row};
 use super::program::{Program, Wire};
 use super::{Circuit, FIRST_ACTION, INITIAL_PROPERTIES, INVARIANTS};
+use crate::encode::{Conversion, Layout};
 use crate::engine::explicit::evaluated::Work;
-use crate::engine::explicit::frontier::{Parent, RowFormat, Stored};
+use crate::engine::explicit::frontier::{Parent, Stored, row_width};
 use crate::engine::explicit::harvest::{Arrival, Fate, Step};
 use crate::engine::explicit::seen::PREFETCH_DISTANCE;
 use crate::engine::liveness::Bits;
@@ -31,10 +32,22 @@ struct Doubts {
     questions: Vec<(Question, Plane)>,
 }
 
+/// The last conversion that was needed. The queue holds long runs of one layout.
+#[derive(Default)]
+struct Conversions(Option<([Arc<Layout>; 2], Option<Conversion>)>);
+
+impl Conversions {
+    fn between(&mut self, old: &Arc<Layout>, new: &Arc<Layout>) -> Option<&Conversion> {
+        self.0.take_if(|([from, to], _)| !Arc::ptr_eq(from, old) || !Arc::ptr_eq(to, new));
+        self.0.get_or_insert_with(|| ([old.clone(), new.clone()], Conversion::new(old, new))).1.as_ref()
+    }
+}
+
 /// One worker's scratch space.
 #[derive(Default)]
 pub struct Runner {
     registers: Vec<Plane>,
+    conversions: Conversions,
     parents: Rows,
     children: Rows,
     views: Rows,
@@ -82,6 +95,16 @@ impl Runner {
         });
         referrals
     }
+
+    /// The fingerprints of the other states that one state of the last job steps to.
+    pub fn successor_prints(&self, place: u32) -> impl Iterator<Item = u64> {
+        self.edges
+            .parents
+            .iter()
+            .zip(&self.prints)
+            .filter(move |(parent, _)| **parent == place)
+            .map(|(_, print)| *print)
+    }
 }
 
 struct Batch<'a> {
@@ -101,19 +124,20 @@ struct Batch<'a> {
 impl Batch<'_> {
     fn load(&mut self, parents: &[Parent]) {
         let layout = &self.circuit.layout;
-        let rows = &mut self.scratch.parents;
-        rows.reset(layout.width());
-        for (lane, parent) in parents.iter().enumerate() {
+        let Runner { parents: rows, conversions, .. } = self.scratch;
+        rows.reset(row_width(layout));
+        rows.words.resize(parents.len() * rows.width, 0);
+        for (lane, (parent, row)) in parents.iter().zip(rows.words.chunks_exact_mut(rows.width)).enumerate() {
             match parent.row() {
-                Some((format, row)) if std::ptr::addr_eq(Arc::as_ptr(format), Arc::as_ptr(layout)) => {
-                    rows.words.extend(row)
+                Some((old, words)) if Arc::ptr_eq(old, layout) => copy_row(words, row),
+                Some((old, words)) if let Some(conversion) = conversions.between(old, layout) => {
+                    conversion.apply(words, row)
                 }
                 _ => match layout.pack(&parent.values()) {
-                    Some(packed) => rows.words.extend(packed.words),
+                    Some(packed) => copy_row(&packed.words, row),
                     None => self.doubts.whole.insert(lane),
                 },
             }
-            rows.words.resize((lane + 1) * rows.width, 0);
         }
         self.count_to(parents.len());
         let Runner { registers, parents: rows, counting, .. } = self.scratch;
@@ -358,7 +382,7 @@ impl Batch<'_> {
             }
         }
         let store = &mut self.work.harvest.store;
-        store.format = Some(self.circuit.layout.clone());
+        store.layout = Some(self.circuit.layout.clone());
         store.rows = self.scratch.children.words.clone();
     }
 
