@@ -69,6 +69,8 @@ impl Evaluator<'_> {
     fn register(&self, key: &Value) -> Option<Value> {
         match key.as_str() {
             Some("level") => Some(Value::Int(self.level.get() as i64)),
+            // Specs that use `\cdot` assume that this switch of TLC's is on.
+            Some("-Dtlc2.tool.impl.Tool.cdot") => self.string("true").ok(),
             _ => self.program.memory.register(key),
         }
     }

@@ -1,6 +1,7 @@
 //! The integration tests, with a module for each topic.
 
 mod bounded;
+mod differential;
 mod files;
 mod helper;
 mod limits;

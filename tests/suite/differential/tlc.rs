@@ -1,0 +1,54 @@
+//! Asking TLC about a spec.
+
+use super::Summary;
+use super::generator::Spec;
+use std::process::Command;
+use tla_smt::run::Verdict;
+
+/// What the random specs use of the community modules, which TLC may come without.
+const MODULES: [(&str, &str); 2] = [
+    (
+        "FiniteSetsExt",
+        r"FoldSet(op(_, _), base, set) ==
+            LET RECURSIVE Go(_, _)
+                Go(far, S) == IF S = {} THEN far ELSE LET e == CHOOSE e \in S : TRUE IN Go(op(e, far), S \ {e})
+            IN Go(base, set)",
+    ),
+    (
+        "SequencesExt",
+        r"EXTENDS Naturals, Sequences, FiniteSetsExt
+          FoldLeft(op(_, _), base, s) == FoldSet(LAMBDA i, far : op(far, s[i]), base, DOMAIN s)
+          SetToSeq(S) == FoldSet(LAMBDA e, far : Append(far, e), <<>>, S)",
+    ),
+];
+
+/// `command` starts TLC. Its words are separated by spaces.
+pub fn check(command: &str, spec: &Spec) -> Summary {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: String| std::fs::write(folder.path().join(name), text).unwrap();
+    write("Spec.tla", spec.module());
+    write("Spec.cfg", spec.full_config());
+    for (name, body) in MODULES {
+        write(&format!("{name}.tla"), format!("---- MODULE {name} ----\n{body}\n====\n"));
+    }
+    let mut words = command.split_whitespace();
+    let output = Command::new(words.next().unwrap()).args(words).arg("Spec").current_dir(&folder).output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    let error = text.lines().skip_while(|line| !line.starts_with("Error:")).take(6).collect::<Vec<_>>().join(" ");
+    let verdict = match output.status.code() {
+        Some(0) if error.is_empty() => Verdict::Ok,
+        Some(11) => Verdict::Deadlock,
+        Some(12) => Verdict::Invariant,
+        Some(13) => Verdict::Property,
+        Some(14) => Verdict::Assertion,
+        Some(150) => Verdict::SpecError,
+        _ => Verdict::EvalError,
+    };
+    let number = |before: &str| text.rsplit_once(before)?.1.split([' ', '.']).next()?.parse::<usize>().ok();
+    Summary {
+        verdict,
+        size: number("states generated, ").zip(number("state graph search is ")),
+        trace: Some(text.lines().filter(|line| line.starts_with("State ")).count().max(1)),
+        remark: error,
+    }
+}
