@@ -10,6 +10,7 @@ use itertools::Itertools;
 use num_bigint::{BigInt, Sign};
 use num_traits::{One, ToPrimitive, Zero};
 use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// How far a set that cannot be gone through is tried, in case its first elements settle the question.
 const PROBED_ELEMENTS: usize = 1024;
@@ -199,13 +200,29 @@ impl Evaluator<'_> {
             (Kind::Model, _) | (_, Kind::Model) => Ok(false),
             (left, right) if left != right => Err(invalid(format!("cannot compare {} with {}", brief(a), brief(b)))),
             _ if a == b => Ok(true),
-            _ if a.as_lazy().is_none() && b.as_lazy().is_none() => Ok(false),
+            _ if a.as_lazy().is_none() && b.as_lazy().is_none() => {
+                Ok(self.program.memory.nests_descriptions.load(Relaxed) && self.equal_with_descriptions(a, b)?)
+            }
             (Kind::Set, _) => {
                 let (small, large) = if effort(a) <= effort(b) { (a, b) } else { (b, a) };
                 Ok(self.is_subset(small, large)? && self.is_subset(large, small)?)
             }
             _ if !self.equal(&function_domain(a)?, &function_domain(b)?)? => Ok(false),
             _ => Err(unsupported("functions whose domain cannot be listed cannot be compared")),
+        }
+    }
+
+    /// For listed values that `==` tells apart, but whose parts may be different descriptions of one set.
+    #[cold]
+    fn equal_with_descriptions(&self, a: &Value, b: &Value) -> EvalResult<bool> {
+        match (a, b) {
+            (Value::Func(a), Value::Func(b)) => Ok(self
+                .equal(&a.domain().clone().into(), &b.domain().clone().into())?
+                && all(a.values().iter().zip(b.values()), |(a, b)| Ok(a.kind() == b.kind() && self.equal(a, b)?))?),
+            _ if width(a) == 0 || width(b) == 0 => Ok(false),
+            _ => {
+                nested_description(a).or_else(|| nested_description(b)).map_or(Ok(false), |part| Err(cannot_list(part)))
+            }
         }
     }
 
@@ -268,6 +285,10 @@ impl Evaluator<'_> {
     pub fn settle(&self, value: Value) -> EvalResult<Value> {
         match value {
             Value::Lazy(_) if value.kind() == Kind::Set && can_list(&value) => self.list(&value).map(Value::Set),
+            Value::Lazy(_) => {
+                self.program.memory.nests_descriptions.store(true, Relaxed);
+                Ok(value)
+            }
             _ => Ok(value),
         }
     }
@@ -350,6 +371,16 @@ impl Evaluator<'_> {
             }
             _ => return Err(cannot_list(set)),
         })
+    }
+}
+
+/// The first `Lazy` in a value, at any depth.
+fn nested_description(value: &Value) -> Option<&Value> {
+    match value {
+        Value::Lazy(_) => Some(value),
+        Value::Set(set) => set.iter().find_map(nested_description),
+        Value::Func(func) => func.keys().iter().chain(func.values()).find_map(nested_description),
+        _ => None,
     }
 }
 

@@ -4,10 +4,13 @@ use super::ExprId;
 use crate::value::{Set, Value};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::atomic::AtomicBool;
 
 #[derive(Default)]
 pub struct Memory {
     pub may_write_files: bool,
+    /// Whether a set or a function may hold a description, in which case `==` can miss an equality.
+    pub nests_descriptions: AtomicBool,
     constants: Mutex<FxHashMap<ExprId, Value>>,
     field_names: Mutex<FxHashSet<Set>>,
     registers: Mutex<FxHashMap<Value, Value>>,

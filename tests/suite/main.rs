@@ -2,8 +2,10 @@
 
 mod bounded;
 mod differential;
+mod evaluation;
 mod files;
 mod helper;
+mod library;
 mod limits;
 mod modules;
 mod pluscal;

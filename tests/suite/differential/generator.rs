@@ -77,7 +77,8 @@ impl Generator<'_> {
         spec.body += &format!("Init == {}\n", init.join(r" /\ "));
 
         for _ in 0..=self.tape.below(3) {
-            spec.body += &format!("A{} == {}\n", self.actions, self.action());
+            let action = self.action();
+            spec.body += &format!("A{} == {action}\n", self.actions);
             self.actions += 1;
         }
         let next: Vec<_> = (0..self.actions).map(|action| format!("A{action}")).collect();

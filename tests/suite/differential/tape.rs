@@ -38,7 +38,7 @@ impl Tape {
 pub fn shrink(mut choices: Vec<usize>, mut attempts: usize, fails: impl Fn(&[usize]) -> bool) -> Vec<usize> {
     loop {
         let before = choices.clone();
-        for len in [32, 16, 8, 6, 4, 3, 2, 1] {
+        for len in [32usize, 16, 8, 6, 4, 3, 2, 1] {
             let mut start = choices.len();
             while start > 0 && attempts > 0 {
                 start = start.saturating_sub(len.div_ceil(3)).min(choices.len());
