@@ -8,8 +8,11 @@ use std::cell::OnceCell;
 pub(super) struct Code {
     pub op: Op,
     pub id: ExprId,
+    pub memo: Option<Box<super::memo::Memo>>,
     /// Whether it is written in a built-in module, so that errors blame its caller.
     pub library: bool,
+    /// Whether it is a constant, a name or a variable, or one of them applied to such.
+    pub is_path: bool,
     /// Whether it may turn out to be just a variable, primed or not.
     pub may_be_variable: bool,
     /// Whether it may be a function constructor, which is applied without being built.

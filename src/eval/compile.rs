@@ -1,6 +1,7 @@
 //! From the IR to [`Code`]: places for locals, and cells for constant subexpressions.
 
 use super::code::{Binder, Binding, Code, Constant, Constructor, Op, Place, Update};
+use super::memo::Memo;
 use crate::model::{self, Builtin, DefId, Expr, ExprId, Level, LocalId, Pattern, Program};
 use crate::value::{Set, Value};
 
@@ -48,6 +49,9 @@ impl Compiler<'_> {
         self.depth += 1;
         let op = stacker::maybe_grow(256 << 10, 4 << 20, || self.op(id));
         let mut code = self.annotate(op, id);
+        if node.level <= Level::State && !node.impure && !constant && may_be_costly(&code.op) {
+            code.memo = Some(Box::new(Memo::new(self.locals(&node.free, id))));
+        }
         let is_leaf = matches!(node.expr, Expr::Const(_) | Expr::Var(_) | Expr::Local(_) | Expr::Lambda(_));
         if self.depth.is_multiple_of(UNCHECKED_DEPTH) && !is_leaf {
             code = self.annotate(Op::Deep(Box::new(code)), id);
@@ -68,9 +72,11 @@ impl Compiler<'_> {
         let may_be_constructor = matches!(head, Expr::Function { .. }) || matches!(op, Op::Named(_));
         let applies_action = matches!(&op, Op::Apply(parts) if self.is_function_of_actions(parts[0].id));
         Code {
+            is_path: is_path(&op),
             is_guard: is_guard(&op) && !applies_action,
             op,
             id,
+            memo: None,
             library: self.library,
             may_be_variable,
             may_be_constructor,
@@ -272,6 +278,24 @@ fn head(program: &Program, mut id: ExprId) -> ExprId {
             Expr::Call(def, _) if !program[def].recursive => program[def].body,
             _ => return id,
         };
+    }
+}
+
+fn is_path(op: &Op) -> bool {
+    match op {
+        Op::Apply(parts) => parts.iter().all(|part| part.is_path),
+        Op::Mapped(_, meaning) => meaning.is_path,
+        _ => matches!(op, Op::Const(_) | Op::Once(_) | Op::Var(_) | Op::Next(_) | Op::Bound(_) | Op::Named(_)),
+    }
+}
+
+fn may_be_costly(op: &Op) -> bool {
+    match op {
+        Op::Exists(_) | Op::Forall(_) | Op::Choose(_) | Op::Filter(_) | Op::Map(..) | Op::Function(_) => true,
+        Op::UnionOf(_) | Op::Enabled(..) | Op::SubsetEq(_) | Op::Call(..) => true,
+        Op::In(sides) => matches!(sides[0].op, Op::Var(_) | Op::Mapped(..)),
+        Op::Builtin(builtin, _) => super::builtins::takes_code(*builtin),
+        _ => false,
     }
 }
 

@@ -144,6 +144,16 @@ impl<'a> Slot<'a> {
         }
     }
 
+    /// The value, if it takes no computing.
+    #[inline(always)]
+    pub fn at_hand(&'a self, states: &'a States<'a>) -> Option<&'a Value> {
+        if let Slot::Value(value) = self {
+            return Some(value);
+        }
+        let thunk = self.thunk()?;
+        thunk.known(states).or_else(|| super::paths::at_hand_directly(thunk.code, states))
+    }
+
     #[inline(always)]
     pub fn thunk(&'a self) -> Option<&'a Thunk<'a>> {
         match self {

@@ -5,6 +5,8 @@ use super::code::{Binder, Binding, Code, Constant, Op};
 use super::enumerate::Unassigned;
 use super::env::{Env, States, View};
 use super::error::{EvalError, EvalResult, expected, invalid, unsupported};
+use super::memo::Memo;
+use super::paths::at_hand;
 use super::sets::effort;
 use crate::model::Builtin;
 use crate::value::{Func, Lazy, Set, Value};
@@ -28,13 +30,9 @@ pub(super) fn stop_if(condition: bool) -> ControlFlow<()> {
 impl Evaluator<'_> {
     #[inline(always)]
     pub(super) fn eval<'a>(&'a self, code: &'a Code, env: &'a Env<'a>, states: &'a States<'a>) -> Found<'a> {
-        match &code.op {
-            Op::Const(value) => Ok(Borrowed(value)),
-            Op::Bound(place) => Ok(Borrowed(env.value(*place))),
-            Op::Var(variable) if *variable < states.current.values.len() => {
-                Ok(Borrowed(&states.current.values[*variable]))
-            }
-            _ => self.compute(code, env, states),
+        match at_hand(code, env, states) {
+            Some(value) => Ok(Borrowed(value)),
+            None => self.compute(code, env, states),
         }
     }
 
@@ -60,10 +58,24 @@ impl Evaluator<'_> {
         .map_err(|error| self.blame(error, code))
     }
 
-    /// Dispatches only, so that its frame stays small.
+    #[inline(always)]
     fn compute<'a>(&'a self, code: &'a Code, env: &'a Env<'a>, states: &'a States<'a>) -> Found<'a> {
+        match &code.memo {
+            Some(memo) if memo.is_awake() => self.recall_value(code, memo, env, states).map(Owned),
+            _ => self.compute_anew(code, env, states),
+        }
+    }
+
+    #[inline(never)]
+    fn recall_value(&self, code: &Code, memo: &Memo, env: &Env, states: &States) -> EvalResult<Value> {
+        self.recall(code, memo, env, states, &|| self.compute_anew(code, env, states).map(Cow::into_owned))
+    }
+
+    /// Dispatches only, so that its frame stays small.
+    fn compute_anew<'a>(&'a self, code: &'a Code, env: &'a Env<'a>, states: &'a States<'a>) -> Found<'a> {
         match &code.op {
-            Op::Const(_) | Op::Bound(_) => self.eval(code, env, states),
+            Op::Const(value) => Ok(Borrowed(value)),
+            Op::Bound(place) => Ok(Borrowed(env.value(*place))),
             Op::Var(variable) => self.variable(*variable, &states.current, code),
             Op::Next(variable) => self.variable(*variable, &states.next, code),
             Op::Named(place) => self.named(*place, env, states),
@@ -105,12 +117,25 @@ impl Evaluator<'_> {
             Op::Prime(inner) => self.owned(inner, env, &states.primed()),
             Op::Lambda(..) => Err(invalid("an operator cannot be used as a value")),
             Op::Unsupported(message) => Err(unsupported(&**message)),
-            _ => self.test(code, env, states).map(Value::Bool),
+            _ => self.test_anew(code, env, states).map(Value::Bool),
         };
         value.map(Owned).map_err(|error| self.blame(error, code))
     }
 
+    #[inline(always)]
     pub(super) fn test(&self, code: &Code, env: &Env, states: &States) -> EvalResult<bool> {
+        match &code.memo {
+            Some(memo) if memo.is_awake() => self.truth(&self.recall_value(code, memo, env, states)?, code),
+            _ => self.test_anew(code, env, states),
+        }
+    }
+
+    #[inline(always)]
+    fn truth(&self, value: &Value, code: &Code) -> EvalResult<bool> {
+        value.as_bool().ok_or_else(|| self.blame(expected("TRUE or FALSE", value), code))
+    }
+
+    fn test_anew(&self, code: &Code, env: &Env, states: &States) -> EvalResult<bool> {
         match &code.op {
             Op::And(items) => {
                 for item in items {
@@ -141,10 +166,7 @@ impl Evaluator<'_> {
             Op::Unchanged(_) | Op::MayStutter(_) | Op::MustChange(_) | Op::Enabled(..) | Op::Compose(_) => {
                 self.test_step(code, env, states)
             }
-            _ => match &*self.compute(code, env, states)? {
-                Value::Bool(truth) => Ok(*truth),
-                other => Err(self.blame(expected("TRUE or FALSE", other), code)),
-            },
+            _ => self.truth(&*self.compute_anew(code, env, states)?, code),
         }
     }
 
@@ -234,6 +256,17 @@ impl Evaluator<'_> {
 
     #[inline]
     fn equation(&self, code: &Code, sides: &[Code; 2], env: &Env, states: &States) -> EvalResult<bool> {
+        if let Some(a) = at_hand(&sides[0], env, states)
+            && let Some(b) = at_hand(&sides[1], env, states)
+            && let Ok(equal) = self.equal(a, b)
+        {
+            return Ok(equal);
+        }
+        self.computed_equation(code, sides, env, states)
+    }
+
+    #[inline(never)]
+    fn computed_equation(&self, code: &Code, sides: &[Code; 2], env: &Env, states: &States) -> EvalResult<bool> {
         let (a, b) = (self.eval(&sides[0], env, states)?, self.eval(&sides[1], env, states)?);
         self.equal(&a, &b).map_err(|error| self.blame_operands(error, code, sides, &[&a, &b]))
     }

@@ -16,7 +16,7 @@ const STACK_RESERVE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 16 << 20;
 const MAX_STACK_SEGMENTS: usize = 12;
 
-const TICKS_BETWEEN_POLLS: u32 = 1 << 10;
+pub(super) const TICKS_BETWEEN_POLLS: u64 = 1 << 10;
 
 impl Evaluator<'_> {
     /// As [`Self::deeper`], when the caller may be on another stack than the last one.
@@ -63,13 +63,18 @@ impl Evaluator<'_> {
     /// Counts a step of a loop or a recursion, and now and then asks whether to stop.
     #[inline(always)]
     pub(super) fn tick(&self) -> EvalResult<()> {
-        let ticks = self.ticks.get().wrapping_add(1);
-        self.ticks.set(ticks);
-        if ticks.is_multiple_of(TICKS_BETWEEN_POLLS) { self.poll() } else { Ok(()) }
+        self.spend(1);
+        if self.ticks.get() < self.next_poll.get() { Ok(()) } else { self.poll() }
+    }
+
+    #[inline(always)]
+    pub(super) fn spend(&self, ticks: u64) {
+        self.ticks.update(|spent| spent + ticks);
     }
 
     #[cold]
     fn poll(&self) -> EvalResult<()> {
+        self.next_poll.set(self.ticks.get() + TICKS_BETWEEN_POLLS);
         match &self.stop {
             Some(stop) if stop() => Err(EvalError::new(ErrorKind::Stopped, "the evaluation was stopped")),
             _ => Ok(()),

@@ -13,6 +13,8 @@ mod functions;
 mod integers;
 mod interpret;
 mod limits;
+mod memo;
+mod paths;
 mod reasons;
 mod sample;
 mod sets;
@@ -47,7 +49,9 @@ pub struct Evaluator<'p> {
     level: Cell<usize>,
     /// The seed of the next random operator. It starts from the current state.
     chance: Cell<u64>,
-    ticks: Cell<u32>,
+    /// A rough measure of the work done, and its value when `stop` is next polled.
+    ticks: Cell<u64>,
+    next_poll: Cell<u64>,
     stack_floor: Cell<usize>,
     stack_segments: Cell<usize>,
     /// The size of the arguments of the recursion under way, if there is one.
@@ -93,6 +97,7 @@ impl<'p> Evaluator<'p> {
             level: Cell::default(),
             chance: Cell::default(),
             ticks: Cell::default(),
+            next_poll: Cell::new(limits::TICKS_BETWEEN_POLLS),
             stack_floor: Cell::default(),
             stack_segments: Cell::default(),
             held_values: Cell::default(),

@@ -126,6 +126,7 @@ impl Evaluator<'_> {
     }
 
     fn describes(&self, lazy: &Lazy, element: &Value) -> EvalResult<bool> {
+        self.spend(width(element) as u64);
         let each_in =
             |func: &Func, sets: &[Value]| all(sets.iter().zip(func.values()), |(set, value)| self.contains(set, value));
         Ok(match (lazy, element) {

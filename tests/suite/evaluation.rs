@@ -121,7 +121,7 @@ fn an_error_has_its_expression_operands_and_calls() {
     assert_eq!((error.kind, error.span.map(text)), (ErrorKind::Evaluation, Some("s[1 + 2]")));
     let operands: Vec<_> = error.operands.iter().map(|(span, value)| format!("{} = {value}", text(*span))).collect();
     assert_eq!(operands, ["s = <<6>>", "1 + 2 = 3"]);
-    assert_eq!(error.calls.iter().map(|call| &call.name).collect::<Vec<_>>(), ["Third", "Outer"]);
+    assert_eq!(error.calls.iter().map(|call| &call.name).collect::<Vec<_>>(), ["Third", "Outer", "ASSUME"]);
 }
 
 #[test]

@@ -64,7 +64,8 @@ pub const ASSIGNMENTS: &[&str] = &[
 ];
 
 /// `$action` is an action of the spec.
-pub const STEP_PREDICATES: &[&str] = &[r"?bool \/ ?bool", "$action", r"?bool \/ UNCHANGED ?int", "~<<$action>>_vars"];
+pub const STEP_PREDICATES: &[&str] =
+    &[r"?bool \/ ?bool", "$action", r"?bool \/ UNCHANGED <<x, 1>>", "~<<$action>>_vars"];
 pub const TEMPORAL: &[&str] = &[
     "<>?state",
     "[]<>?state",

@@ -27,12 +27,16 @@ pub fn check(command: &str, spec: &Spec) -> Summary {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: String| std::fs::write(folder.path().join(name), text).unwrap();
     write("Spec.tla", spec.module());
-    write("Spec.cfg", spec.full_config());
+    // Older versions have a switch instead of CHECK_DEADLOCK.
+    let config = spec.full_config();
+    write("Spec.cfg", config.lines().filter(|line| !line.starts_with("CHECK_DEADLOCK")).collect::<Vec<_>>().join("\n"));
+    let switch = config.contains("CHECK_DEADLOCK FALSE").then_some("-deadlock");
     for (name, body) in MODULES {
         write(&format!("{name}.tla"), format!("---- MODULE {name} ----\n{body}\n====\n"));
     }
     let mut words = command.split_whitespace();
-    let output = Command::new(words.next().unwrap()).args(words).arg("Spec").current_dir(&folder).output().unwrap();
+    let output =
+        Command::new(words.next().unwrap()).args(words).args(switch).arg("Spec").current_dir(&folder).output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout);
     let error = text.lines().skip_while(|line| !line.starts_with("Error:")).take(6).collect::<Vec<_>>().join(" ");
     let verdict = match output.status.code() {
@@ -41,7 +45,7 @@ pub fn check(command: &str, spec: &Spec) -> Summary {
         Some(12) => Verdict::Invariant,
         Some(13) => Verdict::Property,
         Some(14) => Verdict::Assertion,
-        Some(150) => Verdict::SpecError,
+        Some(150 | 151) => Verdict::SpecError,
         _ => Verdict::EvalError,
     };
     let number = |before: &str| text.rsplit_once(before)?.1.split([' ', '.']).next()?.parse::<usize>().ok();
