@@ -51,7 +51,9 @@ pub fn check(command: &str, spec: &Spec) -> Summary {
     let number = |before: &str| text.rsplit_once(before)?.1.split([' ', '.']).next()?.parse::<usize>().ok();
     Summary {
         verdict,
-        size: number("states generated, ").zip(number("state graph search is ")),
+        size: number("states generated, ")
+            .zip(number("state graph search is "))
+            .map(|(states, levels)| (states, levels.min(states))),
         trace: Some(text.lines().filter(|line| line.starts_with("State ")).count().max(1)),
         remark: error,
     }
