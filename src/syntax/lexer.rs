@@ -233,6 +233,10 @@ fn string(rest: &str) -> Result<usize, (String, usize)> {
     let mut escaped = false;
     for (index, byte) in rest.bytes().enumerate().skip(1) {
         match byte {
+            // Decoding has lost what the bytes were, so different strings might have become equal.
+            b'"' if !escaped && rest[..index].contains(char::REPLACEMENT_CHARACTER) => {
+                return Err(("this string is not valid UTF-8; save the file in that encoding".into(), index + 1));
+            }
             b'"' if !escaped => return Ok(index + 1),
             b'\n' | b'\r' => break,
             _ => escaped = byte == b'\\' && !escaped,

@@ -40,7 +40,7 @@ fn every_way_of_saving_gives_the_same_result() {
         ("tabs", |text| text.replace("        ", "\t").into()),
         ("tabs on one line of a list", |text| text.replace("        /\\ count <", "\t/\\ count <").into()),
         ("accents", |text| text.replace("NOTE", "déjà 加").into()),
-        ("Latin-1", |text| text.replace("NOTE", "déjà").chars().map(|c| c as u8).collect()),
+        ("Latin-1", |text| text.replace(" NOTE", " déjà").chars().map(|c| c as u8).collect()),
         ("no final newline", |text| text.trim_end().into()),
         ("text around the module", |text| {
             text.replace("---- MODULE", "It's \"ours (*\n---- MODULE").replace("====", "====\n\\* © 'x' \" (*").into()
@@ -56,6 +56,13 @@ fn every_way_of_saving_gives_the_same_result() {
             assert!(report["notices"].as_array().is_none_or(Vec::is_empty), "{name}: {report}");
         }
     }
+}
+
+#[test]
+fn latin_1_in_a_string_is_refused_rather_than_misread() {
+    let folder = folder_with(b"---- MODULE Spec ----\nASSUME \"\xe9\" = \"\xe8\"\n====", b"");
+    let (code, report) = json_report(folder.path(), &["check"]);
+    assert!(code == 150 && report["reason"].as_str().unwrap().contains("UTF-8"), "{report}");
 }
 
 #[test]

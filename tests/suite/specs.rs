@@ -24,7 +24,7 @@ fn mismatches(config: &Path) -> Vec<String> {
     let line = text.lines().find_map(|line| line.strip_prefix("\\* expect "));
     let (command, facts) = line.and_then(|line| line.split_once(": ")).expect("each model has an `expect` line");
     let spec = spec_of(config);
-    let files = [spec.to_str().unwrap(), "--config", config.to_str().unwrap()];
+    let files = [spec.to_str().unwrap(), "--config", config.to_str().unwrap(), "--timeout", "120"];
     let (_, report) = json_report(config.parent().unwrap(), &command.split(' ').chain(files).collect::<Vec<_>>());
     let found = |fact: &str| match fact.split(' ').next().unwrap() {
         "states" => format!("states {}", report["distinct_states"]),
