@@ -15,7 +15,7 @@ fn algorithm_start(text: &str) -> Option<usize> {
         let before = &text[..at];
         let start = before.strip_suffix("--").or_else(|| before.trim_end().strip_suffix("--fair"))?;
         let is_whole_word = text[at + word.len()..].starts_with(char::is_whitespace);
-        let is_commented_out = start.rsplit('\n').next().is_some_and(|line| line.contains("\\*"));
+        let is_commented_out = start.rsplit(['\n', '\r']).next().is_some_and(|line| line.contains("\\*"));
         (is_whole_word && !is_commented_out).then_some(start.len())
     })
 }
