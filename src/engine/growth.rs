@@ -8,7 +8,7 @@ use crate::value::{State, Value};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-const STEPS: usize = 20_000;
+const STEPS: usize = 2_000;
 const TIME: Duration = Duration::from_millis(100);
 /// A variable of a finite model soon stops setting records, even if its range is wide.
 const LATE_RECORDS: usize = 5;

@@ -28,13 +28,22 @@ pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 pub enum Kind {
     Cadical,
     Z3Finite,
-    Z3Integers,
+    /// Integers that are only multiplied and divided by constants.
+    Z3Linear,
+    Z3Nonlinear,
 }
 
 impl Kind {
     pub fn for_terms(choice: SolverChoice, terms: &Terms) -> Kind {
+        let varies = |int: Int| !matches!(terms.nodes()[int.node()], Term::Constant(_));
+        let is_nonlinear = |term: &Term| match *term {
+            Term::Arithmetic(Arithmetic::Mul, a, b) => varies(a) && varies(b),
+            Term::Arithmetic(Arithmetic::Div | Arithmetic::Mod, _, b) => varies(b),
+            _ => false,
+        };
         match choice {
-            _ if !terms.is_propositional() => Kind::Z3Integers,
+            _ if terms.nodes().iter().any(is_nonlinear) => Kind::Z3Nonlinear,
+            _ if !terms.is_propositional() => Kind::Z3Linear,
             SolverChoice::Z3 => Kind::Z3Finite,
             SolverChoice::Auto | SolverChoice::Cadical => Kind::Cadical,
         }
@@ -44,7 +53,7 @@ impl Kind {
     pub fn run<T: Send>(self, stop: Stop, job: impl FnOnce() -> T + Send) -> T {
         match self {
             Kind::Cadical => job(),
-            Kind::Z3Finite | Kind::Z3Integers => z3_backend::run_interruptibly(stop, job),
+            _ => z3_backend::run_interruptibly(stop, job),
         }
     }
 }
@@ -106,7 +115,7 @@ impl<'a> Solver<'a> {
     pub fn new(kind: Kind, workload: Workload, terms: Terms, stop: Stop<'a>) -> Self {
         let backend: Box<dyn Backend + 'a> = match kind {
             Kind::Cadical => Box::new(cadical_backend::Cadical::new(workload, stop)),
-            Kind::Z3Finite | Kind::Z3Integers => Box::new(z3_backend::Z3::new(kind == Kind::Z3Finite, workload)),
+            _ => Box::new(z3_backend::Z3::new(kind)),
         };
         Solver { terms, effort: None, clauses: Clauses::new(backend, stop), temporary: None, stop }
     }

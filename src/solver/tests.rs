@@ -1,7 +1,7 @@
 use super::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-const KINDS: [Kind; 3] = [Kind::Cadical, Kind::Z3Finite, Kind::Z3Integers];
+const KINDS: [Kind; 3] = [Kind::Cadical, Kind::Z3Finite, Kind::Z3Linear];
 
 fn with_solver(kind: Kind, stop: Stop, test: impl FnOnce(Solver) + Send) {
     kind.run(stop, || test(Solver::new(kind, Workload::FewHard, Terms::default(), stop)));
@@ -50,7 +50,7 @@ fn a_core_leaves_out_unrelated_assumptions() {
 
 #[test]
 fn integers_may_exceed_64_bits() {
-    with_solver(Kind::Z3Integers, &|| false, |mut solver| {
+    with_solver(Kind::Z3Linear, &|| false, |mut solver| {
         let x = solver.fresh_int();
         let (least, thousand) = (solver.terms.constant(i64::MIN), solver.terms.constant(1000));
         let product = solver.terms.arithmetic(Arithmetic::Mul, least, thousand);

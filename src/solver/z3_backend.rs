@@ -1,6 +1,6 @@
 //! Z3, for every problem. It gets the same clauses as CaDiCaL, and a variable for each comparison of integers.
 
-use super::{Backend, Halt, IntegerTerm, Integers, Lit, Stop, Workload};
+use super::{Backend, Halt, IntegerTerm, Integers, Kind, Lit, Stop};
 use crate::encode::{Arithmetic, Int};
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -49,13 +49,24 @@ pub(super) struct Z3 {
 }
 
 impl Z3 {
-    pub fn new(finite: bool, _workload: Workload) -> Self {
+    pub fn new(kind: Kind) -> Self {
         static CONFIGURE: std::sync::Once = std::sync::Once::new();
         CONFIGURE.call_once(|| z3::set_global_param("model.compact", "false"));
-        let solver = finite.then(|| z3::Solver::new_for_logic("QF_FD")).flatten().unwrap_or_default();
+        let solver = (kind == Kind::Z3Finite).then(|| z3::Solver::new_for_logic("QF_FD")).flatten().unwrap_or_default();
         let mut params = Params::new();
         // Ctrl-C belongs to the program.
         params.set_bool("ctrl_c", false);
+        if kind == Kind::Z3Linear {
+            // The older simplex is faster here, and copes with remainders by large constants.
+            params.set_u32("arith.solver", 2);
+        }
+        for kv in std::env::var("Z3P").unwrap_or_default().split_whitespace() {
+            let (k, v) = kv.split_once('=').unwrap();
+            match v.parse() {
+                Ok(n) => params.set_u32(k, n),
+                _ => params.set_bool(k, v == "true"),
+            }
+        }
         solver.set_params(&params);
         Z3 {
             solver,

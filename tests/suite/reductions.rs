@@ -13,6 +13,7 @@ const DEPTH: usize = 9;
 const NONE: Reductions = Reductions {
     ordering: false,
     counting: false,
+    precedence: false,
     after_conflicts: 0,
     unrolling: false,
     prover: false,
@@ -93,6 +94,7 @@ fn bounded_checks_find_the_shortest_failure_under_each_reduction() {
         NONE,
         Reductions { ordering: true, ..NONE },
         Reductions { counting: true, ..NONE },
+        Reductions { precedence: true, ..NONE },
         Reductions { after_conflicts: 0, ..Reductions::default() },
     ];
     for_each_protocol(|seed, protocol, searched| {

@@ -9,7 +9,9 @@ use super::interleaving::Interleaving;
 use super::machine::{Concern, Machine, Timing};
 use super::unrolling::{Origin, Unrolling, Witness};
 use crate::encode::Bit;
+use crate::outcome::Question;
 use crate::solver::{Halt, Stop, Workload};
+use itertools::Itertools;
 
 const MEMORY_BUDGET: usize = 6 << 30;
 
@@ -98,44 +100,46 @@ impl<'a> Bounded<'a> {
 
     /// Finds the failure that wins the tie among these, or asserts that there is none.
     fn settle(&mut self, failures: &[(Concern, Bit)], known_clean: bool) -> Result<Option<Witness>, Halt> {
-        let mut wanted: Vec<_> = failures.iter().filter(|failure| !known_clean && failure.1 != Bit::FALSE).collect();
+        let error = Concern::Question(Question::Evaluation);
+        let possible = failures.iter().filter(|failure| failure.1 != Bit::FALSE);
+        let mut concerns: Vec<Concern> = possible.map(|failure| failure.0).sorted().dedup().collect();
+        // Symmetry can only be used where nothing overflows or fails to evaluate.
+        concerns.sort_by_key(|&concern| ![Concern::Overflow, error].contains(&concern));
         let mut witness = None;
-        while !wanted.is_empty() && self.solve(&wanted.iter().map(|failure| failure.1).collect::<Vec<_>>())? {
-            witness = Some(self.unrolling.witness(self.level + 1));
-            let values = self.unrolling.solver.valuation();
-            let found = wanted.iter().filter(|failure| values.bit(failure.1)).map(|failure| failure.0).min();
-            wanted.retain(|failure| Some(failure.0) < found);
-            // An overflow matters only if it might hide a failure that wins the tie.
-            if wanted.iter().all(|failure| failure.0 == Concern::Overflow) && self.outranks_all(found) {
+        for concern in concerns {
+            if witness.is_some() && concern > error {
                 break;
             }
-        }
-        if witness.is_none() {
-            failures.iter().for_each(|failure| self.unrolling.solver.assert(!failure.1));
+            let bad = failures.iter().filter(|failure| failure.0 == concern).map(|failure| failure.1).collect_vec();
+            let up_to_renaming = witness.is_none() && ![Concern::Overflow, error].contains(&concern);
+            if known_clean || !self.solve(&bad, up_to_renaming)? {
+                bad.iter().for_each(|&bad| self.unrolling.solver.assert(!bad));
+                if !known_clean && super::knob("Q", 0) > 0 {
+                    super::dbg(format!("  {concern:?}"));
+                }
+                continue;
+            }
+            witness = Some(self.unrolling.witness(self.level + 1));
+            if concern != error {
+                break;
+            }
         }
         Ok(witness)
     }
 
-    fn outranks_all(&self, concern: Option<Concern>) -> bool {
-        concern <= Some(Concern::Question(self.unrolling.machine.questions[0]))
-    }
-
     /// The reductions cost more than they save until a level turns out to be hard.
-    fn solve(&mut self, failures: &[Bit]) -> Result<bool, Halt> {
-        if self.interleaving.is_none() {
+    fn solve(&mut self, failures: &[Bit], up_to_renaming: bool) -> Result<bool, Halt> {
+        if self.interleaving.is_none() && self.reductions.after_conflicts > 0 {
             self.unrolling.solver.effort = Some(self.reductions.after_conflicts);
-            let answer = match self.reductions.after_conflicts {
-                0 => Err(Halt::OutOfEffort),
-                _ => self.unrolling.solver.solve_with_clause(failures, &[]),
-            };
+            let answer = self.unrolling.solver.solve_with_clause(failures, &[]);
             self.unrolling.solver.effort = None;
             if answer != Err(Halt::OutOfEffort) {
                 return answer;
             }
         }
-        let (machine, reductions) = (self.unrolling.machine, self.reductions);
-        let interleaving = self.interleaving.get_or_insert_with(|| Interleaving::new(machine, reductions));
-        let assumptions = interleaving.restrict(&mut self.unrolling, self.level);
+        let interleaving =
+            self.interleaving.get_or_insert_with(|| Interleaving::new(&mut self.unrolling, self.reductions));
+        let assumptions = interleaving.restrict(&mut self.unrolling, self.level, up_to_renaming);
         self.unrolling.solver.solve_with_clause(failures, &assumptions)
     }
 }

@@ -12,11 +12,12 @@
 
 use super::Reductions;
 use super::machine::{Concern, Machine, Timing};
+use super::precedence::Precedence;
 use super::rewrite::LeafFinder;
 use super::unrolling::Unrolling;
 use crate::encode::{Bit, Leaf, Term};
 use crate::solver::Solver;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 /// Counting takes about this many clauses at most, for each level.
 const COUNTING_BUDGET: usize = 400_000;
@@ -24,13 +25,19 @@ const COUNTING_BUDGET: usize = 400_000;
 pub struct Interleaving {
     ordering: Option<Ordering>,
     counting: Option<Counting>,
+    precedence: Option<Precedence>,
 }
 
 impl Interleaving {
-    pub fn new(machine: &Machine, reductions: Reductions) -> Self {
+    pub fn new(unrolling: &mut Unrolling, reductions: Reductions) -> Self {
+        let machine = unrolling.machine;
+        let precedence =
+            (reductions.precedence && !machine.interchangeable.is_empty()).then(|| Precedence::new(unrolling));
         let actions = machine.next.selectors.len();
         Interleaving {
-            ordering: (reductions.ordering && !machine.has_constraints).then(|| Ordering::new(machine)),
+            ordering: (reductions.ordering && !machine.has_constraints)
+                .then(|| Ordering::new(machine, precedence.is_some())),
+            precedence,
             counting: reductions.counting.then(|| Counting {
                 taken: vec![Bit::FALSE; actions],
                 steps: 0,
@@ -40,7 +47,7 @@ impl Interleaving {
     }
 
     /// Restricts the first `steps` steps, and gives the assumptions for a query about them.
-    pub fn restrict(&mut self, unrolling: &mut Unrolling, steps: usize) -> Vec<Bit> {
+    pub fn restrict(&mut self, unrolling: &mut Unrolling, steps: usize, up_to_renaming: bool) -> Vec<Bit> {
         if let Some(ordering) = &mut self.ordering {
             let watches_steps =
                 unrolling.machine.checks_at(Timing::Step).any(|check| check.concern != Concern::Overflow);
@@ -48,7 +55,12 @@ impl Interleaving {
                 ordering.extend(unrolling);
             }
         }
-        self.counting.iter_mut().filter_map(|counting| counting.bound(unrolling, steps)).collect()
+        let bound = self.counting.as_mut().and_then(|counting| counting.bound(unrolling, steps));
+        let sorted = self.precedence.as_mut().map(|precedence| {
+            precedence.extend_to(unrolling, steps);
+            precedence.switch.negated_if(!up_to_renaming)
+        });
+        bound.into_iter().chain(sorted).collect()
     }
 }
 
@@ -61,12 +73,15 @@ struct Ordering {
     groups: Vec<Vec<usize>>,
     /// For each action, the groups that it does not commute with.
     conflicts: Vec<Vec<usize>>,
+    /// The actions in ascending order. Those of one rank are not ordered among themselves.
+    ranks: Vec<Vec<usize>>,
     asleep: Vec<Bit>,
     steps: usize,
 }
 
 impl Ordering {
-    fn new(machine: &Machine) -> Self {
+    /// Beside symmetry breaking the order must not depend on names, so it goes by definitions alone.
+    fn new(machine: &Machine, by_definition: bool) -> Self {
         let (actions, bit_count) = (&machine.system.next.actions, machine.state.bits.len());
         let slots = bit_count + machine.state.ints.len();
         let (mut writers, mut users) = (vec![Vec::new(); slots], vec![Vec::new(); slots]);
@@ -94,7 +109,12 @@ impl Ordering {
                 others.iter().for_each(|&action| conflicts[action].extend([group]));
             }
         }
+        let mut ranks: IndexMap<_, Vec<usize>> = IndexMap::new();
+        for (index, action) in actions.iter().enumerate() {
+            ranks.entry((action.def, (!by_definition).then_some(index))).or_default().push(index);
+        }
         Ordering {
+            ranks: ranks.into_values().collect(),
             groups: groups.into_iter().collect(),
             conflicts: conflicts.into_iter().map(Vec::from_iter).collect(),
             asleep: vec![Bit::FALSE; actions.len()],
@@ -108,12 +128,15 @@ impl Ordering {
         let groups = self.groups.iter().map(|group| solver.terms.any(group.iter().map(|&action| selected[action])));
         let groups: Vec<Bit> = groups.collect();
         let mut later = Bit::FALSE;
-        for (action, asleep) in self.asleep.iter_mut().enumerate().rev() {
-            solver.add_clause(&[!*asleep, !selected[action]]);
-            let woken = solver.terms.any(self.conflicts[action].iter().map(|&group| groups[group]));
-            let passed_over = solver.terms.or(*asleep, later);
-            *asleep = solver.terms.and(passed_over, !woken);
-            later = solver.terms.or(later, selected[action]);
+        for rank in self.ranks.iter().rev() {
+            for &action in rank {
+                let asleep = &mut self.asleep[action];
+                solver.add_clause(&[!*asleep, !selected[action]]);
+                let woken = solver.terms.any(self.conflicts[action].iter().map(|&group| groups[group]));
+                let passed_over = solver.terms.or(*asleep, later);
+                *asleep = solver.terms.and(passed_over, !woken);
+            }
+            later = solver.terms.any(rank.iter().map(|&action| selected[action]).chain([later]));
         }
         self.steps += 1;
     }

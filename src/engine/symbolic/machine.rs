@@ -2,6 +2,7 @@
 //! list of things that must not happen.
 
 use super::enabledness::Enabledness;
+use super::precedence::{self, Interchangeable};
 use super::questions::{Conjunct, Questions};
 use super::rewrite::{Rewrite, Substitution};
 use crate::encode::{
@@ -37,6 +38,7 @@ pub struct Machine {
     pub conjuncts: Vec<(Conjunct, Bit)>,
     /// The integers that lemmas compare: zero, those of the state, and some terms over those. Empty without any.
     pub quantities: Vec<Int>,
+    pub interchangeable: Interchangeable,
     enabledness: Option<Enabledness>,
     /// The state satisfies the constraints.
     pub live: Bit,
@@ -259,6 +261,7 @@ impl Machine {
             quantities: super::cube::quantities(terms, &state),
             checks: Vec::new(),
             conjuncts: Vec::new(),
+            interchangeable: Vec::new(),
             enabledness: None,
             live: constraints.holds,
             system,
@@ -274,6 +277,7 @@ impl Machine {
             machine.check_deadlock(stop);
         }
         machine.checks.sort_by_key(|check| check.concern);
+        machine.interchangeable = precedence::interchangeable(problem, &machine);
         Ok(machine)
     }
 

@@ -6,6 +6,7 @@ mod cube;
 mod enabledness;
 mod interleaving;
 mod machine;
+mod precedence;
 mod proof;
 mod questions;
 mod race;
@@ -13,6 +14,7 @@ mod replay;
 mod rewrite;
 mod rounds;
 mod strict;
+mod symmetry;
 mod unrolling;
 
 use super::Control;
@@ -39,7 +41,9 @@ pub struct Reductions {
     pub ordering: bool,
     /// Tell the solver that `k` steps take at most `k` different actions.
     pub counting: bool,
-    /// Those two start at the first level that takes more conflicts than this.
+    /// Keep one naming of interchangeable model values.
+    pub precedence: bool,
+    /// Those three start at the first level that takes more conflicts than this.
     pub after_conflicts: u32,
     /// Look for a failure by unrolling, beside a proof.
     pub unrolling: bool,
@@ -56,14 +60,15 @@ pub struct Reductions {
 impl Default for Reductions {
     fn default() -> Self {
         Reductions {
-            ordering: true,
-            counting: true,
+            ordering: knob("ORD", 1) > 0,
+            counting: knob("CNT", 1) > 0,
+            precedence: knob("PRE", 1) > 0,
             after_conflicts: 1_000,
-            unrolling: true,
-            prover: true,
-            lemmas: true,
+            unrolling: knob("UNR", 1) > 0,
+            prover: knob("PRV", 1) > 0,
+            lemmas: knob("LEM", 1) > 0,
             induction: true,
-            symmetry: true,
+            symmetry: knob("SYM", 1) > 0,
         }
     }
 }
@@ -106,9 +111,22 @@ fn halted(halt: Halt, control: &Control) -> Undecided {
     Undecided { reason, ..Undecided::default() }
 }
 
+fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
 fn dbg(text: String) {
-    static START: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
     if std::env::var("DBG").is_ok() {
-        eprintln!("DBG {:.2} {text}", START.get_or_init(std::time::Instant::now).elapsed().as_secs_f64());
+        eprintln!(
+            "DBG {:.2} {text}",
+            std::fs::read_to_string("/proc/thread-self/schedstat")
+                .unwrap()
+                .split(' ')
+                .next()
+                .unwrap()
+                .parse::<f64>()
+                .unwrap()
+                / 1e9
+        );
     }
 }

@@ -60,7 +60,14 @@ impl<'a> Rounds<'a> {
     }
 
     pub fn run(mut self) -> Outcome {
+        super::dbg("start".into());
         self.sample(&[], self.depth.unwrap_or(usize::MAX));
+        if self.may_unbound()
+            && self.samples.len() >= SAMPLE_EFFORT
+            && growth::growing_variable(self.problem, self.control).is_some()
+        {
+            self.shapes.unbound_integers();
+        }
         loop {
             match self.round() {
                 Ok(ControlFlow::Continue(())) => continue,
@@ -77,16 +84,46 @@ impl<'a> Rounds<'a> {
         }
     }
 
+    /// Within a depth every counter is bounded, and bits are faster than integers.
+    fn may_unbound(&self) -> bool {
+        self.depth.is_none() && self.options.solver != SolverChoice::Cadical
+    }
+
     fn sample(&mut self, from: &[State], steps: usize) {
         let stop = || self.control.is_stopped();
-        self.samples.extend(encode::sample(self.problem, &mut self.shapes, from, SAMPLE_EFFORT, steps, &stop));
+        self.samples.extend(encode::sample(
+            self.problem,
+            &mut self.shapes,
+            from,
+            SAMPLE_EFFORT,
+            steps,
+            &stop,
+        ));
     }
 
     fn round(&mut self) -> Result<ControlFlow<()>, Undecided> {
         let control = self.control;
         let stop = || control.is_stopped();
+        super::dbg("encoding".into());
         let mut machine = Machine::new(self.problem, &self.questions, &self.shapes, self.options.solver, &stop)
             .map_err(|declined| gap(&[declined]))?;
+        super::dbg(format!(
+            "machine bits {} ints {} actions {} nodes {} cone {} checks {} {:?} clean {} growing {:?}",
+            machine.state.bits.len(),
+            machine.state.ints.len(),
+            machine.next.selectors.len(),
+            machine.terms().nodes().len(),
+            machine
+                .terms()
+                .cone(machine.next.result.bits.iter().chain([&machine.next.legal]).map(|b| b.node()))
+                .iter()
+                .filter(|b| **b)
+                .count(),
+            machine.checks.len(),
+            machine.solver,
+            self.clean_levels,
+            self.growing
+        ));
         for _ in 0..DEADLOCK_REFINEMENTS {
             let witness = match self.race(&machine)? {
                 Verdict::Failure(witness) => witness,
@@ -168,10 +205,7 @@ impl<'a> Rounds<'a> {
         self.shapes.widen(&misfit);
         let steps_left = self.depth.map_or(usize::MAX, |depth| depth.saturating_sub(path.states.len()));
         self.sample(&[misfit], steps_left);
-        if self.depth.is_none()
-            && self.widenings >= WIDENINGS_BEFORE_UNBOUNDED
-            && self.options.solver != SolverChoice::Cadical
-        {
+        if self.may_unbound() && self.widenings >= WIDENINGS_BEFORE_UNBOUNDED {
             self.shapes.unbound_integers();
         }
         Ok(())

@@ -2,10 +2,10 @@
 
 use super::super::cube::Cube;
 use super::super::machine::Machine;
+use super::super::symmetry::Symmetry;
 use super::super::unrolling::{Origin, Unrolling};
 use super::induction::Proof;
 use super::phrasing::Phrasing;
-use super::symmetry::Symmetry;
 use crate::encode::Bit;
 use crate::model::Level;
 use crate::problem::{Formula, Problem};

@@ -2,9 +2,9 @@
 
 use super::super::cube::{Cube, Literal, sorted};
 use super::super::machine::Machine;
+use super::super::symmetry::Symmetry;
 use super::cells::Cells;
 use super::samples::Samples;
-use super::symmetry::Symmetry;
 use crate::solver::Stop;
 use indexmap::IndexSet;
 use itertools::Itertools;

@@ -12,7 +12,6 @@ mod mining;
 mod pdr;
 mod phrasing;
 mod samples;
-mod symmetry;
 mod typing;
 mod walker;
 
@@ -24,6 +23,7 @@ use super::Options;
 use super::cube::Cube;
 use super::machine::{Machine, Values};
 use super::replay::our_bug;
+use super::symmetry::Symmetry;
 use super::unrolling::Witness;
 use crate::solver::{Halt, Kind, Stop};
 use crate::value::State;
@@ -31,17 +31,17 @@ use cells::Cells;
 use parking_lot::Mutex;
 use samples::Samples;
 use std::sync::OnceLock;
-use symmetry::Symmetry;
 use walker::Walker;
 
-/// Gates to evaluate for the samples: about a quarter of a second.
-const WALK_BUDGET: usize = 100_000_000;
+/// Gates to evaluate for the samples: about a tenth of a second.
+const WALK_BUDGET: usize = 40_000_000;
 const MAX_SAMPLE_WORDS: usize = 2_000;
 /// Conflicts for one query of k-induction.
 const INDUCTION_EFFORT: u32 = 2_000;
 /// k-induction unrolls at most this many nodes, and at most [`MAX_K`] steps.
 const INDUCTION_NODES: usize = 60_000;
-const MAX_K: usize = 12;
+const MAX_K: usize = 4;
+const MAX_SEEDS: usize = 4_096;
 
 pub enum Attempt {
     Proof(Proof),
@@ -107,8 +107,11 @@ fn prepare(
         return Ok(Some(attempt));
     }
     let layout = &machine.system.layout;
-    let seeds: Vec<Values> =
-        seeds.iter().filter_map(|state| Some(Values::unpacked(layout.pack(state)?, layout.bit_count()))).collect();
+    let seeds: Vec<Values> = seeds
+        .iter()
+        .step_by(seeds.len().div_ceil(MAX_SEEDS).max(1))
+        .filter_map(|state| Some(Values::unpacked(layout.pack(state)?, layout.bit_count())))
+        .collect();
     let mut walker = Walker::new(machine, 0);
     let guide = Guide {
         samples: sample(machine, &mut walker, &seeds, stop),
@@ -165,7 +168,7 @@ fn sample(machine: &Machine, walker: &mut Walker, seeds: &[Values], stop: Stop) 
         walker.walk(1, &mut samples);
     }
     // A machine with few bits has few states.
-    let useful = 8 * (machine.state.bits.len() + 8 * machine.state.ints.len());
+    let useful = 8 * (machine.state.bits.len() + 2 * machine.state.ints.len());
     let words = samples.words() + (WALK_BUDGET / walker.cost()).min(useful).min(MAX_SAMPLE_WORDS);
     for steps in [16, 32, 64, 128].into_iter().cycle() {
         if seeds.is_empty() || samples.words() >= words || stop() {

@@ -7,11 +7,11 @@
 
 use super::super::cube::Cube;
 use super::super::machine::{Check, Concern, Machine, Timing};
+use super::super::symmetry::Symmetry;
 use super::super::unrolling::{Inputs, Witness};
 use super::frames::{Entry, Frames};
 use super::induction::Proof;
 use super::samples::Samples;
-use super::symmetry::Symmetry;
 use super::{Attempt, Guide};
 use crate::outcome::Question;
 use crate::solver::{Halt, Stop};
@@ -156,12 +156,18 @@ impl<'a> Pdr<'a> {
                 }
             }
         }
+        if std::env::var("LOG").is_ok() {
+            super::super::dbg(format!("L{level} x{} {}", family.len(), self.machine.show(&lemma)));
+        }
         self.frames.add(level, family);
         Ok(level)
     }
 
     /// Opens a frame and pushes lemmas forward. If that empties a level, its frame is inductive.
     fn propagate(&mut self) -> Result<Option<usize>, Halt> {
+        if super::super::knob("NOPDR", 0) > 0 {
+            return Err(Halt::Stopped);
+        }
         self.frames.open_level();
         for level in 1..self.frames.top() {
             self.frames.renew_if_due();

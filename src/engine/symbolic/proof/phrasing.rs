@@ -2,7 +2,7 @@
 
 use super::super::cube::Literal;
 use super::super::machine::Machine;
-use super::symmetry::{Symmetry, collect_model_values};
+use super::super::symmetry::{Symmetry, collect_model_values};
 use super::typing::{self, Naming};
 use crate::encode::{Arithmetic, Body, Cell, Int, Leaf, Place, Selector, Term};
 use crate::model::VarId;

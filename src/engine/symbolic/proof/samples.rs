@@ -62,7 +62,8 @@ impl Samples {
                 Literal::Atom(atom, true) => self.atoms[atom as usize][word],
                 Literal::Atom(atom, false) => !self.atoms[atom as usize][word],
                 Literal::AtMost { left, right, bound } => {
-                    mask(|lane| self.difference(left, right, word, lane) <= bound)
+                    let [left, right] = [left, right].map(|index| &self.quantities[index as usize][word]);
+                    mask(|lane| left[lane].wrapping_sub(right[lane]) <= bound)
                 }
             };
         }

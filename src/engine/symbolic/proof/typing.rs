@@ -1,6 +1,6 @@
 //! Values and shapes in TLA+.
 
-use super::symmetry::collect_model_values;
+use super::super::symmetry::collect_model_values;
 use crate::encode::{Body, Cell, Field, Place};
 use crate::problem::Problem;
 use crate::value::Value;

@@ -2,8 +2,8 @@
 //!
 //! That is only a guess, since CHOOSE can tell them apart. Every image of a lemma is checked before it is used.
 
-use super::super::cube::{Cube, Literal, sorted};
-use super::super::machine::Machine;
+use super::cube::{Cube, Literal, sorted};
+use super::machine::Machine;
 use crate::encode::{Claim, Fact, Number, Place};
 use crate::value::Value;
 use indexmap::IndexSet;
@@ -37,6 +37,15 @@ pub fn collect_model_values(value: &Value, found: &mut BTreeSet<Value>) {
     }
 }
 
+pub fn transposition(a: &Value, b: &Value) -> Value {
+    Value::function([(a.clone(), b.clone()), (b.clone(), a.clone())])
+}
+
+/// Renamings leave such a bit alone, so a lemma about it is copied wrongly, and the copy then fails its check.
+pub fn is_opaque(fact: &Fact) -> bool {
+    matches!(fact.claim, Claim::Opaque(_))
+}
+
 /// The values that a fact names.
 pub fn mentioned(fact: &Fact) -> impl Iterator<Item = &Value> {
     let claimed = match &fact.claim {
@@ -65,10 +74,11 @@ struct Meanings<'a> {
 
 impl Meanings<'_> {
     fn swap(&self, a: &Value, b: &Value) -> Option<Renaming> {
-        let permutation = Value::function([(a.clone(), b.clone()), (b.clone(), a.clone())]);
+        let permutation = transposition(a, b);
         let initial = &self.machine.init.result.bits;
         let image = |(slot, fact): (usize, &Fact)| {
-            let (image, negated) = *self.slots.get(&fact.permuted(&permutation))?;
+            let (image, negated) =
+                *self.slots.get(&if is_opaque(fact) { fact.clone() } else { fact.permuted(&permutation) })?;
             (initial[slot].constant() == initial[image as usize].negated_if(negated).constant())
                 .then_some((image, negated))
         };
