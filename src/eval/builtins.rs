@@ -7,7 +7,7 @@ use super::limits::check_length;
 use super::sets::{self, as_set};
 use super::{Evaluator, Size, integers};
 use crate::model::Builtin;
-use crate::value::{Func, Lazy, Set, Value};
+use crate::value::{Func, Kind, Lazy, Set, Value};
 use itertools::Itertools;
 use smallvec::SmallVec;
 
@@ -151,6 +151,7 @@ impl Evaluator<'_> {
             (ToString, [value]) => self.string(&self.settle(Value::clone(value))?.to_string())?,
             (Assert, [condition, _]) if as_bool(condition)? => true.into(),
             (Assert, [_, text]) => return Err(EvalError::new(ErrorKind::Assertion, message(text))),
+            (IsFunction, [value]) => (value.kind() == Kind::Func).into(),
             (AsFunction, [value]) => match value.as_lazy() {
                 Some(Lazy::RecordSet(names, sets)) => Func::new(
                     names.clone(),

@@ -22,6 +22,7 @@ pub(super) fn as_set(value: &Value) -> EvalResult<&Value> {
 }
 
 /// The number of values directly inside.
+#[inline]
 pub(super) fn width(value: &Value) -> usize {
     match value {
         Value::Set(set) => set.len(),

@@ -72,6 +72,7 @@ pub enum Builtin {
     /// The elements of a set in ascending order.
     SetToSeq,
     BitAnd,
+    IsFunction,
     /// The identity, except that `[a : x]` becomes `[a |-> x]`: `IsInjective` accepts either.
     AsFunction,
 

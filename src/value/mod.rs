@@ -75,10 +75,12 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn as_bool(&self) -> Option<bool> {
         if let Value::Bool(truth) = self { Some(*truth) } else { None }
     }
 
+    #[inline]
     pub fn as_int(&self) -> Option<i64> {
         if let Value::Int(n) = self { Some(*n) } else { None }
     }
@@ -104,10 +106,12 @@ impl Value {
         })
     }
 
+    #[inline]
     pub fn as_set(&self) -> Option<&Set> {
         if let Value::Set(set) = self { Some(set) } else { None }
     }
 
+    #[inline]
     pub fn as_func(&self) -> Option<&Func> {
         if let Value::Func(func) = self { Some(func) } else { None }
     }
@@ -118,6 +122,7 @@ impl Value {
         self.as_func().filter(|func| func.is_sequence()).map(Func::values)
     }
 
+    #[inline]
     pub fn as_lazy(&self) -> Option<&Lazy> {
         if let Value::Lazy(lazy) = self { Some(lazy) } else { None }
     }

@@ -24,6 +24,7 @@ impl Symbol {
     }
 
     /// A hash of the text alone.
+    #[inline]
     pub fn hash64(self) -> u64 {
         self.0.hash
     }
@@ -61,6 +62,7 @@ impl Symbols {
 }
 
 impl PartialEq for Symbol {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
     }

@@ -15,6 +15,7 @@ fn standard_modules() {
         &header("Bags, TLCExt, Randomization, Json"),
         r#"SortSeq(<<3, 1, 2, 1>>, <) = <<1, 1, 2, 3>> /\ Cardinality(Permutations(1..4)) = 24
            ToString([a |-> <<1, "b">>]) = "[a |-> <<1, \"b\">>]" /\ SubSeq("hello", 2, 3) = "el"
+           IsABag(<<2>>) /\ ~IsABag(<<0>>) /\ ~IsABag(TRUE)
            SubBag(<<2>>) = {EmptyBag, <<1>>, <<2>>} /\ BagUnion({<<1>>, <<2, 1>>}) = <<3, 1>>
            BagOfAll(LAMBDA n : n % 2, <<1, 5, 2>>) = (0 :> 5 @@ 1 :> 3) /\ <<2, 1>> (-) <<1, 4>> = <<1>>
            AssertError("", Head(<<>>)) /\ ~AssertError("", 1) /\ ~AssertEq(1, 2)

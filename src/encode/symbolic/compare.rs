@@ -33,7 +33,7 @@ impl Encoder<'_> {
         kinds
     }
 
-    fn is_of_kind(&mut self, sym: Sym, kind: Kind) -> Bit {
+    pub fn is_of_kind(&mut self, sym: Sym, kind: Kind) -> Bit {
         self.test_cases(&self.cases(sym), |this, case| Bit::from(this.syms.kind(case) == Some(kind)))
     }
 

@@ -73,6 +73,7 @@ impl Encoder<'_> {
             (Builtin::In, &[element, set]) => self.contains(set, element),
             (Builtin::NotIn, &[element, set]) => !self.contains(set, element),
             (Builtin::SubsetEq, &[part, whole]) => self.is_subset(part, whole),
+            (Builtin::IsFunction, &[value]) => self.is_of_kind(value, crate::value::Kind::Func),
             (Builtin::IsFiniteSet, &[set]) => {
                 self.members(set);
                 Bit::TRUE

@@ -3,10 +3,11 @@
 EXTENDS TLC
 LOCAL INSTANCE Naturals
 LOCAL Fold(Op(_, _), base, S) == NATIVE("FoldSet")
+LOCAL IsFunction(value) == NATIVE("IsFunction")
 LOCAL Total(Count(_), S) == Fold(LAMBDA x, sum : sum + Count(x), 0, S)
 LOCAL WithoutZeros(counts) == [x \in {y \in DOMAIN counts : counts[y] > 0} |-> counts[x]]
 
-IsABag(B) == \A x \in DOMAIN B : B[x] \in Nat \ {0}
+IsABag(B) == IsFunction(B) /\ \A x \in DOMAIN B : B[x] \in Nat \ {0}
 BagToSet(B) == DOMAIN B
 SetToBag(S) == [x \in S |-> 1]
 BagIn(x, B) == x \in DOMAIN B

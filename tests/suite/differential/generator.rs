@@ -22,14 +22,23 @@ impl Spec {
     }
 }
 
-pub fn spec(tape: &mut Tape) -> Spec {
-    let (is_counted, may_fail) = (tape.one_in(3), tape.one_in(4));
+/// With `is_typed`, Init admits most values of the variables' types, and is the only invariant.
+pub fn spec(tape: &mut Tape, is_typed: bool) -> Spec {
+    let (is_counted, may_fail, has_self) = (!is_typed && tape.one_in(3), tape.one_in(4), tape.one_in(2));
+    let third = if !is_typed && tape.one_in(3) { ", p3" } else { "" };
+    let config = format!("{CONSTANTS} P = {{p1, p2{third}}}\nSPECIFICATION Spec\n");
+    let scope = Vec::from_iter(has_self.then(|| ("self".to_owned(), named("proc"))));
     let mut generator =
-        Generator { tape, scope: Vec::new(), variables: Vec::new(), actions: 0, fresh: 0, is_counted, may_fail };
-    let mut spec =
-        Spec { body: PRELUDE.into(), config: format!("{CONSTANTS}SPECIFICATION Spec\n"), questions: String::new() };
-    generator.behavior(&mut spec);
+        Generator { tape, scope, variables: Vec::new(), actions: 0, fresh: 0, is_counted, may_fail, has_self };
+    let mut spec = Spec { body: PRELUDE.into(), config, questions: String::new() };
+    generator.behavior(&mut spec, is_typed);
+    if is_typed {
+        spec.questions = "INVARIANT Init\nCHECK_DEADLOCK FALSE\n".into();
+        return spec;
+    }
     generator.questions(&mut spec);
+    let breaks_symmetry = ["p1", "p2", "CHOOSE", "Live"].iter().any(|word| spec.body[PRELUDE.len()..].contains(word));
+    spec.config += tape.pick(&["", if breaks_symmetry { "" } else { "SYMMETRY Swaps\n" }, "", "VIEW vars\n"]);
     spec
 }
 
@@ -44,6 +53,8 @@ struct Generator<'t> {
     /// Whether a count of steps keeps the spec finite, so that values may grow freely.
     is_counted: bool,
     may_fail: bool,
+    /// Whether every formula is quantified over `self`, which then mostly stands for the processes by name.
+    has_self: bool,
 }
 
 /// What the placeholders of a template stand for.
@@ -58,10 +69,16 @@ fn named(name: &str) -> &'static Type {
     TYPES.iter().find(|kind| kind.name == name).unwrap_or_else(|| panic!("no type is called {name}"))
 }
 
+fn for_self(quantifier: &str, formula: String) -> String {
+    if formula.contains("self") { format!(r"{quantifier} self \in P : {formula}") } else { formula }
+}
+
 impl Generator<'_> {
-    fn behavior(&mut self, spec: &mut Spec) {
-        self.variables =
-            ["x", "y", "z"][..=self.tape.below(3)].iter().map(|name| (name.to_string(), self.any_type())).collect();
+    fn behavior(&mut self, spec: &mut Spec, is_typed: bool) {
+        self.variables = ["x", "y", "z"][..=self.tape.below(if is_typed { 2 } else { 3 })]
+            .iter()
+            .map(|name| (name.to_string(), self.any_type()))
+            .collect();
         let mut names: Vec<_> = self.variables.iter().map(|(name, _)| name.as_str()).collect();
         names.extend(self.is_counted.then_some("n"));
         spec.body += &format!("VARIABLES {0}\nvars == <<{0}>>\n", names.join(", "));
@@ -70,11 +87,15 @@ impl Generator<'_> {
         for (variable, same) in self.variables.clone() {
             let template =
                 self.tape.pick(&["$v = ?new", "$v = ?new", r"$v \in {?new, ?new}", r"int|\E $a \in 0..1 : $v = ??new"]);
+            let template = if is_typed { r"$v \in ?universe" } else { template };
             init.push(format!("({})", self.fill(template, Context { same, variable: &variable, depth: 1 })));
             self.scope.push((variable, same));
         }
         self.scope.extend(self.is_counted.then(|| ("n".to_owned(), named("int"))));
-        spec.body += &format!("Init == {}\n", init.join(r" /\ "));
+        if is_typed && self.tape.one_in(2) {
+            init.push(self.formula(&[r"(?state \/ ?bool)"], 2));
+        }
+        spec.body += &format!("Init == {}\n", for_self(r"\E", init.join(r" /\ ")));
 
         for _ in 0..=self.tape.below(3) {
             let action = self.action();
@@ -103,12 +124,13 @@ impl Generator<'_> {
             self.scope.push((format!("{variable}'"), same));
         }
         self.scope.truncate(outer);
-        conjuncts.join(r" /\ ")
+        for_self(r"\E", conjuncts.join(r" /\ "))
     }
 
     fn questions(&mut self, spec: &mut Spec) {
         let invariants = [r"?state \/ ?bool", r"?bool => (?state \/ ?state)", r"?state \/ ENABLED $action"];
         let mut define = |name: &str, formula: String| {
+            let formula = for_self(r"\A", formula);
             spec.body += &format!("{name} == {formula}\n");
             format!(" {name}\n")
         };
@@ -160,7 +182,8 @@ impl Generator<'_> {
             .filter(|(_, other)| other.name == kind.name)
             .map(|(name, _)| name.clone())
             .collect();
-        if !names.is_empty() && self.tape.below(4) > 0 {
+        let odds = if self.has_self && kind.name == "proc" { 30 } else { 4 };
+        if !names.is_empty() && self.tape.below(odds) > 0 {
             self.tape.pick(&names)
         } else {
             self.tape.pick(kind.literals).to_owned()

@@ -16,7 +16,8 @@ pub struct Type {
 }
 
 pub const PRELUDE: &str = r#"EXTENDS Integers, Sequences, FiniteSets, TLC, Bags, FiniteSetsExt, SequencesExt
-CONSTANTS P, p1, p2, Nil
+CONSTANTS P, p1, p2, p3, Nil
+Swaps == Permutations(P)
 Words == {"u", "v", "w"}
 Twice(F(_), e) == F(F(e))
 Either(c, yes, no) == IF c THEN yes ELSE no
@@ -27,7 +28,7 @@ Take(s, len) == SubSeq(s, 1, IF Len(s) < len THEN Len(s) ELSE len)
 Messages == [kind : {"u"}] \cup [kind : {"v"}, val : 0..1] \cup [kind : {"w"}, val : {0}, to : P]
 "#;
 
-pub const CONSTANTS: &str = "CONSTANTS p1 = p1 p2 = p2 Nil = Nil P = {p1, p2}\n";
+pub const CONSTANTS: &str = "CONSTANTS p1 = p1 p2 = p2 p3 = p3 Nil = Nil";
 
 /// Templates for every type, which `?same` stands for.
 pub const GENERIC: &[&str] = &[
@@ -98,6 +99,7 @@ pub const TYPES: &[Type] = &[
             "Cardinality(?iset)",
             "Cardinality(?msgs)",
             "Cardinality(?sets)",
+            "?wide % 5",
             "Len(?seq)",
             "Len(?str)",
             "?fun[?proc]",
@@ -140,6 +142,9 @@ pub const TYPES: &[Type] = &[
             "?int > ?int",
             "?int >= ?int",
             "?int = ?int",
+            "?wide < ?wide",
+            r"?wide \in 10..120",
+            "IsABag(?seq)",
             "?any = ?again",
             "?any # ?again",
             r"?any \in {?again, ?again}",
@@ -155,6 +160,7 @@ pub const TYPES: &[Type] = &[
             r"?iset \subseteq ?iset",
             r"?iset \in SUBSET ?iset",
             r"?iset \in ?sets",
+            r"?proc \in ?procs",
             r"?msg \in ?msgs",
             r"?seq \in Seq(?iset)",
             r"?fun \in [P -> ?iset]",
@@ -173,6 +179,42 @@ pub const TYPES: &[Type] = &[
             r"int,int|\E <<$a, $b>> \in ?iset \X ?iset : ??bool",
         ],
         partial: &[r#"Assert(?bool, "failed")"#, "Either(?bool, ?int, ?str) = ?int"],
+    },
+    Type {
+        name: "wide",
+        literals: &["0", "37", "255", "(-33)"],
+        clamp: "($e % 301) - 40",
+        universe: "-40..260",
+        total: &[
+            "?wide + ?int",
+            "?wide + 7",
+            "?wide - ?wide",
+            "?wide * 3",
+            "?wide * ?int",
+            r"?wide \div 3",
+            "?wide % 64",
+        ],
+        partial: &[r"?wide \div ?int", "?wide % ?wide"],
+    },
+    Type {
+        name: "logs",
+        literals: &[r"[each \in P |-> <<>>]"],
+        clamp: r"[key \in P |-> [item \in DOMAIN Take($e[key], 2) |-> $e[key][item] % 2]]",
+        universe: r"[P -> {<<>>, <<0>>, <<1, 0>>}]",
+        total: &[
+            "[?logs EXCEPT ![?proc] = Append(@, ?int)]",
+            "[?logs EXCEPT ![?proc][1] = ?int]",
+            r"proc|[$a \in P |-> ??seq]",
+        ],
+        partial: &[],
+    },
+    Type {
+        name: "procs",
+        literals: &["{}", "P"],
+        clamp: "$e",
+        universe: "SUBSET P",
+        total: &[r"?procs \cup {?proc}", r"?procs \ {?proc}", r"P \ ?procs", r"proc|{$a \in P : ??bool}"],
+        partial: &[],
     },
     Type {
         name: "str",
@@ -238,7 +280,7 @@ pub const TYPES: &[Type] = &[
         name: "seq",
         literals: &["<<>>", "<<1>>", "<<0, 2>>"],
         clamp: r"LET kept == Take($e, 2) IN [item \in DOMAIN kept |-> kept[item] % 2]",
-        universe: "Seq(0..1)",
+        universe: r"UNION {[1..len -> 0..1] : len \in 0..2}",
         total: &[
             "Append(?seq, ?int)",
             "<<?int, ?int>>",
@@ -249,13 +291,14 @@ pub const TYPES: &[Type] = &[
             r"int|[$a \in 1..(?int % 3) |-> ??int]",
             "[?seq EXCEPT ![?int] = @ + ?int]",
             "SetToSeq(?iset)",
+            "?logs[?proc]",
             "SortSeq(?seq, <)",
         ],
         partial: &["Tail(?seq)", "SubSeq(?seq, ?int, ?int)"],
     },
     Type {
         name: "fun",
-        literals: &["(p1 :> 0 @@ p2 :> 0)", "(p1 :> 1 @@ p2 :> 0)"],
+        literals: &[r"[each \in P |-> 0]", r"[each \in P |-> 1]"],
         clamp: r"[key \in P |-> $e[key] % 3]",
         universe: "[P -> 0..2]",
         total: &[

@@ -43,7 +43,7 @@ fn setting(name: &str) -> Option<String> {
 fn the_engines_agree_on_random_specs() {
     let number = |name, default| setting(name).map_or(default, |text| text.parse().expect("a number"));
     let (first, count) = (number("SEED", 0), number("SPECS", 40));
-    let rivals = setting("ENGINES").unwrap_or("circuit,cadical,z3,induct".into());
+    let rivals = setting("ENGINES").unwrap_or("circuit,cadical,z3,induct,strict".into());
     let (mut tally, mut disagreements) = (BTreeMap::<String, usize>::new(), 0);
     for seed in first..first + count {
         let mut tape = Tape::random(seed);
@@ -52,7 +52,7 @@ fn the_engines_agree_on_random_specs() {
         *tally.entry(format!("evaluator {:?}", expected.verdict)).or_default() += 1;
         for rival in rivals.split(',').filter(|_| expected.verdict != Verdict::Unknown) {
             let found = check(rival, &spec);
-            let is_wrong = disagree(rival, &expected, &found);
+            let is_wrong = disagree(rival, &spec, &expected, &found);
             let outcome = if is_wrong {
                 "disagrees"
             } else if found.verdict == Verdict::Unknown {
@@ -78,8 +78,8 @@ fn report(seed: u64, rival: &str, choices: Vec<usize>, attempts: usize) {
         (check("evaluator", &spec), check(rival, &spec), spec)
     };
     let smallest = tape::shrink(choices, attempts, |choices| {
-        let (expected, found, _) = compare(choices);
-        disagree(rival, &expected, &found)
+        let (expected, found, spec) = compare(choices);
+        disagree(rival, &spec, &expected, &found)
     });
     let (expected, found, spec) = compare(&smallest);
     println!("Seed {seed}\nevaluator: {expected:?}\n{rival}: {found:?}\n{}{}", spec.module(), spec.full_config());
@@ -88,14 +88,16 @@ fn report(seed: u64, rival: &str, choices: Vec<usize>, attempts: usize) {
 /// A random spec. Random properties mostly fail at once or never, so half of the specs get an invariant that
 /// only an exact engine decides: one that excludes the deepest state, or one that lists the reachable states.
 fn sharpened(tape: &mut Tape) -> Spec {
-    let question = tape.below(4);
-    let mut spec = generator::spec(tape);
-    if let Some(states) = (question >= 2).then(|| reachable(&spec)).flatten() {
+    let question = tape.below(5);
+    let mut spec = generator::spec(tape, question == 4);
+    if let Some(states) = matches!(question, 2 | 3).then(|| reachable(&spec)).flatten() {
         spec.body += &match states.last() {
             Some(deepest) if question == 2 => format!("Exact == vars # {deepest}\n"),
             _ => format!("Exact == vars \\in {{{}}}\n", states.iter().join(", ")),
         };
         spec.questions = "INVARIANT Exact\nCHECK_DEADLOCK FALSE\n".into();
+        // The invariant tells processes apart.
+        spec.config = spec.config.replace("SYMMETRY Swaps\n", "");
     }
     spec
 }
@@ -130,6 +132,7 @@ fn check(engine: &str, spec: &Spec) -> Summary {
         "cadical" => (bmc, SolverChoice::Cadical),
         "z3" => (bmc, SolverChoice::Z3),
         "induct" => (Method::Induct { strict: false, fallback: false }, SolverChoice::Auto),
+        "strict" => (Method::Induct { strict: true, fallback: false }, SolverChoice::Auto),
         "auto" => (Method::Auto, SolverChoice::Auto),
         _ => panic!("no engine is called {engine}"),
     };
@@ -154,7 +157,7 @@ fn check(engine: &str, spec: &Spec) -> Summary {
     }
 }
 
-fn disagree(rival: &str, expected: &Summary, found: &Summary) -> bool {
+fn disagree(rival: &str, spec: &Spec, expected: &Summary, found: &Summary) -> bool {
     let same_failure = found.verdict == expected.verdict && found.trace == expected.trace;
     let is_error = |verdict| matches!(verdict, Verdict::EvalError | Verdict::Assertion);
     match (expected.verdict, found.verdict) {
@@ -162,6 +165,12 @@ fn disagree(rival: &str, expected: &Summary, found: &Summary) -> bool {
         (Verdict::Unknown, _) | (_, Verdict::Unknown) => {
             expected.remark.contains("bug") || found.remark.contains("bug")
         }
+        // An invariant that holds is inductive if it is Init itself, or lists the reachable states.
+        (Verdict::Ok, _) if rival == "strict" => {
+            found.verdict != Verdict::Ok
+                && (spec.questions.contains("Init") || spec.body.contains(r"Exact == vars \in"))
+        }
+        (_, other) if rival == "strict" => other == Verdict::Ok,
         (Verdict::Ok, Verdict::Ok) => matches!(rival, "circuit" | "tlc") && found.size != expected.size,
         (Verdict::Ok, other) => other != Verdict::Bounded,
         (_, Verdict::Bounded) => expected.trace.is_none_or(|states| states <= BMC_DEPTH + 1),

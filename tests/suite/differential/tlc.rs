@@ -41,6 +41,7 @@ pub fn check(command: &str, spec: &Spec) -> Summary {
     let error = text.lines().skip_while(|line| !line.starts_with("Error:")).take(6).collect::<Vec<_>>().join(" ");
     let verdict = match output.status.code() {
         Some(0) if error.is_empty() => Verdict::Ok,
+        _ if text.contains("Overflow when computing") => Verdict::Unknown,
         Some(11) => Verdict::Deadlock,
         Some(12) => Verdict::Invariant,
         Some(13) => Verdict::Property,
