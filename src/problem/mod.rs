@@ -1,10 +1,12 @@
 //! What the engines are asked: a spec and its configuration, with the temporal formulas split up.
 
+mod sieve;
 mod split;
 mod symmetry;
 mod temporal;
 
 pub use crate::model::Formula;
+pub use sieve::Sieve;
 pub use temporal::failed_evaluation;
 
 use crate::model::{self, ExprId, Input, Program, Purpose, Rejection};
@@ -57,6 +59,8 @@ impl Problem {
 
 pub struct Behavior {
     pub init: ExprId,
+    /// `init` again, if it has that form.
+    pub sieve: Option<Sieve>,
     pub next: ExprId,
     pub fairness: Vec<Fairness>,
     /// The other temporal conjuncts of the specification.

@@ -44,7 +44,8 @@ impl Problem {
             (Some(_), _) if self.program.state_width == 0 && !asks => None,
             (Some(specification), _) => Some(self.behavior_of(specification)?),
             (_, Some((init, next))) => {
-                Some(Behavior { init: init.expr, next: next.expr, fairness: Vec::new(), assumed: Vec::new() })
+                let sieve = super::Sieve::of(&mut self.program, init.expr);
+                Some(Behavior { init: init.expr, sieve, next: next.expr, fairness: Vec::new(), assumed: Vec::new() })
             }
             _ => None,
         };
@@ -102,7 +103,7 @@ impl Problem {
             [only] => only,
             _ => self.program.add(Expr::And(initial.into()), span),
         };
-        Ok(Behavior { init, next, fairness, assumed })
+        Ok(Behavior { init, sieve: super::Sieve::of(&mut self.program, init), next, fairness, assumed })
     }
 
     /// `[A]_v /\ [B]_w` is `[(A /\ [B]_w) \/ (UNCHANGED v /\ B)]_<<v, w>>`.

@@ -229,3 +229,30 @@ fn simulation_depends_on_the_seed_alone() {
     let clean = simulation("SPECIFICATION Spec", 1, 2);
     assert!(matches!(clean.decisive().unwrap().answer, Answer::Holds(Extent::Sampled(50))));
 }
+
+const SIEVE: &str = r"
+CONSTANT P
+VARIABLES f, s, r, mode
+Init == /\ f \in [P -> 0..3] /\ s \in SUBSET P
+        /\ r \in {r \in [a : 0..9, b : BOOLEAN \X BOOLEAN] : r.a # 4} /\ mode = 0
+        /\ \A p \in s : f[p] > 0
+Risky == Init /\ 1 \div (9 - r.a) >= 0
+Next == UNCHANGED <<f, s, r, mode>>
+Same == Permutations(P)
+Low == r.a < 5
+Whole == s # P \/ r.a < 9
+";
+
+#[test]
+fn the_circuit_sifts_large_sets_of_initial_states() {
+    let run = |config: &str| {
+        run_with(&input(SIEVE, &format!("CONSTANT P = {{a, b, c}} NEXT Next {config}")), &options(Source::Fastest, 2))
+    };
+    // Each of P is outside s with one of four values, or in it with one of three.
+    assert_eq!(size(&run("INIT Init")), (7 * 7 * 7 * 36, 1));
+    assert_eq!(size(&run("INIT Init SYMMETRY Same")), (84 * 36, 1));
+    assert_eq!(size(&run("INIT Init CONSTRAINT Low")), (7 * 7 * 7 * 16, 1));
+    assert_eq!(run("INIT Init CONSTRAINT Low INVARIANT Whole").verdict(), Verdict::Invariant);
+    assert_eq!(states(&run("INIT Init INVARIANT Whole")).len(), 1);
+    assert_eq!(run("INIT Risky").verdict(), Verdict::EvalError);
+}

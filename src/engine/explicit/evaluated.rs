@@ -63,7 +63,6 @@ impl<'p> Evaluated<'p> {
 
     /// Enumerates the initial states into `work`. `hand_over` is called after each, and may replace it.
     pub fn seed(&self, work: &mut Work, hand_over: &mut dyn FnMut(&mut Work) -> ControlFlow<()>) {
-        let mut faults = Vec::new();
         let mut previous: Option<(u64, Vec<Value>)> = None;
         let mut rank = 0;
         self.checker.evaluator.set_level(1);
@@ -73,12 +72,26 @@ impl<'p> Evaluated<'p> {
             *print ^= fingerprint_change(last, values);
             last.clone_from_slice(values);
             rank += 1;
-            work.harvest.generated += 1;
-            self.admit(work, &Child { values, print: *print, arrival: Arrival { parent: 0, rank } }, true, &mut faults);
-            work.blame(&mut faults, 0, Some((rank, values)));
+            self.admit_initial(work, values, *print, rank);
             hand_over(work)
         });
         work.blame(&mut Vec::from_iter(result.err().map(Fault::Error)), 0, None);
+    }
+
+    /// Adds a candidate to the initial states, if it is one.
+    pub fn judge(&self, work: &mut Work, candidate: &[Value], rank: u64) {
+        let mut faults = Vec::new();
+        if truth(self.checker.evaluator.is_initial(self.setting.behavior.init, candidate, &[]), &mut faults) {
+            self.admit_initial(work, candidate, fingerprint(candidate), rank);
+        }
+        work.blame(&mut faults, 0, None);
+    }
+
+    fn admit_initial(&self, work: &mut Work, values: &[Value], print: u64, rank: u64) {
+        let mut faults = Vec::new();
+        work.harvest.generated += 1;
+        self.admit(work, &Child { values, print, arrival: Arrival { parent: 0, rank } }, true, &mut faults);
+        work.blame(&mut faults, 0, Some((rank, values)));
     }
 
     /// Checks the state with this place in the job, and adds its successors to the harvest.

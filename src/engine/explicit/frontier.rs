@@ -28,6 +28,10 @@ pub fn row_width(layout: &Layout) -> usize {
     layout.bit_count().div_ceil(64).max(1)
 }
 
+pub fn unpack_row(layout: &Layout, row: &[u64]) -> State {
+    layout.unpack(&Packed { words: row.to_vec(), ints: Vec::new() })
+}
+
 pub struct Block {
     pub store: Store,
     /// Each state's own fingerprint, which ignores SYMMETRY and VIEW.
@@ -53,7 +57,7 @@ impl<'a> Parent<'a> {
 
     pub fn values(&self) -> Cow<'a, State> {
         match (self.row(), self.stored) {
-            (Some((layout, row)), _) => Cow::Owned(layout.unpack(&Packed { words: row.to_vec(), ints: Vec::new() })),
+            (Some((layout, row)), _) => Cow::Owned(unpack_row(layout, row)),
             (None, Stored::Row(index) | Stored::Values(index)) => Cow::Borrowed(&self.store.values[index as usize]),
         }
     }

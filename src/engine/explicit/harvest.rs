@@ -6,17 +6,25 @@ use crate::engine::checks::Fault;
 use crate::engine::liveness::{Alphabet, Bits};
 use crate::model::DefId;
 use crate::value::State;
+use std::hint::select_unpredictable;
 
 /// The states below this number order their successors as the spec does, so that small traces read naturally. Later
 /// ones order them by fingerprint, which is the same for both sources.
 pub const NATURAL_PREFIX: u32 = 64;
 
 /// How a state was reached. The least arrival makes it the representative of its key, and decides its place in line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arrival {
     /// The parent's place in the job.
     pub parent: u32,
     pub rank: u64,
+}
+
+impl Arrival {
+    #[inline(always)]
+    fn order(self) -> u128 {
+        u128::from(self.parent) << 64 | u128::from(self.rank)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,13 +98,17 @@ impl Harvest {
 
     /// Does the sorting here, so that the serial part of the search need not.
     pub fn finish(&mut self) {
-        let kept = (0..).zip(&self.candidates).filter(|(_, candidate)| matches!(candidate.fate, Fate::Kept(_)));
-        let kept: Vec<u32> = kept.map(|(index, _)| index).collect();
-        let arrival = |index: &u32| self.candidates[*index as usize].arrival;
-        self.kept = grouped(&kept, self.parent_count.max(1), |index| arrival(index).parent as usize);
-        for siblings in self.kept.chunk_by_mut(|a, b| arrival(a).parent == arrival(b).parent) {
-            siblings.sort_unstable_by_key(arrival);
+        let mut kept = vec![(Arrival { parent: 0, rank: 0 }, 0); self.candidates.len() + 1];
+        let mut count = 0;
+        for (index, candidate) in (0..).zip(&self.candidates) {
+            kept[count] = (candidate.arrival, index);
+            count += usize::from(matches!(candidate.fate, Fate::Kept(_)));
         }
+        let mut kept = grouped(&kept[..count], self.parent_count.max(1), |(arrival, _)| arrival.parent as usize);
+        for siblings in kept.chunk_by_mut(|(a, _), (b, _)| a.parent == b.parent) {
+            siblings.sort_unstable_by_key(|(arrival, _)| arrival.rank);
+        }
+        self.kept = kept.into_iter().map(|(_, index)| index).collect();
         if !self.steps.is_empty() {
             let group = |step: &Step| 2 * step.parent as usize + usize::from(step.candidate.is_some());
             self.steps = grouped(&self.steps, 2 * self.parent_count, group);
@@ -133,43 +145,46 @@ impl CandidateIndex {
         self.slots.resize((4 * expected).next_power_of_two().max(16), VACANT);
     }
 
-    #[inline]
+    /// The slot for `key`. The last candidate must have that key: a vacant slot stands for it.
+    #[inline(always)]
     fn slot(&self, candidates: &[Candidate], key: u64) -> usize {
-        let mask = self.slots.len() - 1;
+        let (mask, last) = (self.slots.len() - 1, candidates.len() - 1);
         let mut slot = (spread(key) >> 32) as usize & mask;
-        while candidates.get(self.slots[slot] as usize).is_some_and(|candidate| candidate.key != key) {
+        while candidates[last.min(self.slots[slot] as usize)].key != key {
             slot = (slot + 1) & mask;
         }
         slot
     }
 
     /// The index of the candidate with this key, and whether this is its least arrival so far.
-    #[inline]
+    /// Whether a key is new cannot be predicted, so nothing here branches on it.
+    #[inline(always)]
     pub fn offer(&mut self, candidates: &mut Vec<Candidate>, key: u64, print: u64, arrival: Arrival) -> (u32, bool) {
-        if 2 * candidates.len() >= self.slots.len() {
+        let count = candidates.len();
+        if 2 * count >= self.slots.len() {
             self.grow(candidates);
         }
+        candidates.push(Candidate { key, print, arrival, fate: Fate::Unsettled });
         let slot = self.slot(candidates, key);
-        let Some(known) = candidates.get_mut(self.slots[slot] as usize) else {
-            self.slots[slot] = candidates.len() as u32;
-            candidates.push(Candidate { key, print, arrival, fate: Fate::Unsettled });
-            return (self.slots[slot], true);
-        };
-        let is_least = arrival < known.arrival;
-        if is_least {
-            if known.print != print && matches!(known.fate, Fate::Kept(_)) {
-                known.fate = Fate::Unsettled;
-            }
-            (known.print, known.arrival) = (print, arrival);
+        let index = self.slots[slot].min(count as u32);
+        self.slots[slot] = index;
+        let known = &mut candidates[index as usize];
+        let is_least = arrival.order() <= known.arrival.order();
+        if matches!(known.fate, Fate::Kept(_)) && is_least && known.print != print {
+            known.fate = Fate::Unsettled;
         }
-        (self.slots[slot], is_least)
+        known.print = select_unpredictable(is_least, print, known.print);
+        known.arrival.parent = select_unpredictable(is_least, arrival.parent, known.arrival.parent);
+        known.arrival.rank = select_unpredictable(is_least, arrival.rank, known.arrival.rank);
+        candidates.truncate(count + usize::from(index as usize == count));
+        (index, is_least)
     }
 
     #[cold]
     fn grow(&mut self, candidates: &[Candidate]) {
         self.reset(2 * candidates.len());
         for (index, candidate) in (0..).zip(candidates) {
-            let slot = self.slot(candidates, candidate.key);
+            let slot = self.slot(&candidates[..=index as usize], candidate.key);
             self.slots[slot] = index;
         }
     }

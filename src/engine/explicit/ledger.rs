@@ -107,6 +107,9 @@ impl Ledger {
             return Err(io::Error::other(format!("the limit of {} states was reached", u32::MAX)));
         }
         let mut states = Vec::with_capacity(harvest.kept.len());
+        for &index in harvest.kept.iter().take(PREFETCH_DISTANCE) {
+            self.seen.snapshot().prefetch(harvest.candidates[index as usize].key);
+        }
         for (place, &index) in harvest.kept.iter().enumerate() {
             if let Some(&ahead) = harvest.kept.get(place + PREFETCH_DISTANCE) {
                 self.seen.snapshot().prefetch(harvest.candidates[ahead as usize].key);

@@ -5,6 +5,7 @@
 //! expanded, and the search ends with the level of the shortest failure, so that ties are broken by question.
 
 mod circuit;
+mod combinations;
 mod conclusion;
 mod evaluated;
 mod frontier;

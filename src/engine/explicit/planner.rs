@@ -4,8 +4,10 @@
 //! as much on states that a new circuit could have taken. One worker encodes while the others go on.
 
 use super::circuit::{Circuit, LANES};
+use super::combinations::Combinations;
 use super::{Setting, Source};
 use crate::encode::{self, Declined, Shapes, Stop};
+use crate::problem::Sieve;
 use crate::value::State;
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -201,11 +203,26 @@ impl<'a> Planner<'a> {
             encode::sample(problem, shapes, &novel, effort, usize::MAX, &|| is_over() || Instant::now() > deadline);
             let start = Instant::now();
             let stop = || is_over() || patience.is_some_and(|patience| start.elapsed() > patience);
-            (Circuit::new(self.setting, shapes, gate_budget, &stop), start.elapsed())
+            (Circuit::new(self.setting, shapes, None, gate_budget, &stop), start.elapsed())
         });
         if !is_over() {
             self.install(result, start.elapsed());
         }
+    }
+
+    /// The first circuit, which can also sift the initial states.  `None` if it cannot be made.
+    pub fn encode_for_sifting(
+        &self,
+        sieve: &Sieve,
+        combinations: &Combinations,
+        is_over: Stop,
+    ) -> Option<Arc<Circuit>> {
+        let (start, mut shapes) = (Instant::now(), Shapes::new(self.setting.problem));
+        combinations.specimens().for_each(|state| _ = shapes.observe(state));
+        let circuit = Circuit::new(self.setting, &shapes, Some(sieve), FIRST_GATE_BUDGET, is_over).ok()?;
+        *self.shapes.lock() = Some(shapes);
+        self.install(Some((Ok(circuit), start.elapsed())), start.elapsed());
+        self.plan.lock().circuit.clone()
     }
 
     /// `result` has the time of the encoding itself. It is `None` if wider shapes would not have helped.

@@ -3,17 +3,21 @@
 //! A reader may miss the latest entries, which only costs it some wasted work, but never finds one that is not there.
 
 use memmap2::MmapMut;
+use std::hint::select_unpredictable;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 /// The shards have different sizes, so they double at different times, and the memory in use grows smoothly:
-/// about 16.5 bytes an entry.
+/// about 15.5 bytes an entry.
 const SHARDS: usize = 8;
-const MAX_LOAD_PERCENT: usize = 70;
+const MAX_LOAD_PERCENT: usize = 75;
+/// The entries of one cache line.
+const BUCKET: usize = 8;
 const EMPTY: u64 = 0;
 
-/// An open-addressing table with linear probing: `capacity` entries, then as many state numbers if they are kept.
+/// An open-addressing table whose buckets fill from the front, and overflow into the next:
+/// `capacity` entries, then as many state numbers if they are kept.
 struct Shard {
     memory: memmap2::MmapRaw,
     capacity: usize,
@@ -49,20 +53,25 @@ impl Shard {
     /// Grows with the entry, so that doubling a shard reads and writes memory in order.
     #[inline]
     fn home(&self, entry: u64) -> usize {
-        ((u128::from(entry << SHARDS.ilog2()) * self.capacity as u128) >> 64) as usize
+        ((u128::from(entry << SHARDS.ilog2()) * (self.capacity / BUCKET) as u128) >> 64) as usize
     }
 
-    /// Where `entry` is, or else where it would go.
-    #[inline]
-    fn search(&self, entry: u64) -> Result<usize, usize> {
-        let entries = self.entries();
-        let mut slot = self.home(entry);
+    /// Whether `entry` is there, and where it is or would go. The only branch is for a full bucket, which is rare.
+    #[inline(always)]
+    fn search(&self, entry: u64) -> (bool, usize) {
+        let (buckets, _) = self.entries().as_chunks::<BUCKET>();
+        let mut bucket = self.home(entry);
         loop {
-            match entries[slot].load(Ordering::Acquire) {
-                found if found == entry => return Ok(slot),
-                EMPTY => return Err(slot),
-                _ => slot = if slot + 1 == entries.len() { 0 } else { slot + 1 },
+            let (mut place, mut is_there) = (BUCKET, false);
+            for (index, found) in buckets[bucket].iter().enumerate().rev() {
+                let found = found.load(Ordering::Acquire);
+                place = select_unpredictable((found == entry) | (found == EMPTY), index, place);
+                is_there |= found == entry;
             }
+            if place < BUCKET {
+                return (is_there, bucket * BUCKET + place);
+            }
+            bucket = if bucket + 1 == buckets.len() { 0 } else { bucket + 1 };
         }
     }
 
@@ -81,12 +90,17 @@ impl Shard {
 
     fn doubled(&self) -> io::Result<Shard> {
         let larger = Shard::new(2 * self.capacity, self.numbered)?;
+        // Counting finds the free places faster than searching does.
+        let mut fills = vec![0u8; larger.capacity / BUCKET];
         for (slot, entry) in self.entries().iter().enumerate() {
             let entry = entry.load(Ordering::Relaxed);
-            if entry != EMPTY
-                && let Err(free) = larger.search(entry)
-            {
-                larger.put(free, entry, self.number(slot));
+            if entry != EMPTY {
+                let mut bucket = larger.home(entry);
+                while usize::from(fills[bucket]) == BUCKET {
+                    bucket = (bucket + 1) % fills.len();
+                }
+                larger.put(bucket * BUCKET + usize::from(fills[bucket]), entry, self.number(slot));
+                fills[bucket] += 1;
             }
         }
         Ok(larger)
@@ -110,11 +124,12 @@ pub struct Snapshot(Arc<[Arc<Shard>; SHARDS]>);
 
 impl Snapshot {
     /// The number of the state with this key, or zero for any known state if numbers are not kept.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: u64) -> Option<u32> {
         let entry = spread(key);
         let shard = &self.0[shard_of(entry)];
-        shard.search(entry).ok().map(|slot| shard.number(slot))
+        let (is_there, slot) = shard.search(entry);
+        is_there.then_some(shard.number(slot))
     }
 
     /// Starts fetching what a lookup of `key` will read.
@@ -122,7 +137,7 @@ impl Snapshot {
     pub fn prefetch(&self, key: u64) {
         let entry = spread(key);
         let shard = &self.0[shard_of(entry)];
-        let address = shard.entries().as_ptr().wrapping_add(shard.home(entry));
+        let address = shard.entries().as_ptr().wrapping_add(BUCKET * shard.home(entry));
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch has no effect that a program can see, whatever the address.
         unsafe {
@@ -166,8 +181,8 @@ impl Seen {
         let index = shard_of(entry);
         let shard = &self.shards.0[index];
         match shard.search(entry) {
-            Ok(slot) => return Ok(Some(shard.number(slot))),
-            Err(free) => shard.put(free, entry, number),
+            (true, slot) => return Ok(Some(shard.number(slot))),
+            (false, free) => shard.put(free, entry, number),
         }
         self.room[index] = self.room[index].saturating_sub(1);
         if self.room[index] == 0 {

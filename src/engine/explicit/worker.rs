@@ -1,12 +1,13 @@
 //! The loop of one worker.
 
-use super::Setting;
-use super::circuit::{Circuit, LANES, Runner};
+use super::circuit::{Circuit, LANES, Runner, Sifter};
+use super::combinations::Combinations;
 use super::evaluated::{Evaluated, Work};
 use super::frontier::Parent;
 use super::harvest::{CandidateIndex, Harvest, NATURAL_PREFIX};
 use super::planner::{Advice, Cost, Planner, Report};
 use super::schedule::{Assignment, Schedule};
+use super::{Setting, Source};
 use crate::outcome::Question;
 use crate::value::mix;
 use std::ops::ControlFlow;
@@ -36,28 +37,44 @@ impl<'a> Worker<'a> {
         Worker { setting, schedule, planner, evaluated: Evaluated::new(setting), runner, index, grain: 1 }
     }
 
-    pub fn seed(&mut self) {
+    pub fn seed(&self) {
         let (harvest, index) = Default::default();
         let mut work = Work { harvest, index, seen: self.schedule.snapshot(), is_last_level: false, specimens: None };
         let mut start = Instant::now();
-        let mut hand_over = |work: &mut Work, is_last| {
-            let states = &work.harvest.store.values;
-            let spread = states.iter().step_by(states.len() / SEED_SPECIMENS + 1).cloned();
-            let specimens = self.planner.advice().wants_specimens.then(|| spread.collect());
-            self.planner.report(Report { seeding: start.elapsed(), specimens, ..Report::default() });
-            start = Instant::now();
-            work.harvest.finish();
-            self.schedule.seed(std::mem::take(&mut work.harvest), is_last);
-            work.index.reset(0);
-            work.seen = self.schedule.snapshot();
-        };
-        self.evaluated.seed(&mut work, &mut |work| {
-            if work.harvest.generated == SEED_RUN {
-                hand_over(work, false);
+        let mut proceed = |work: &mut Work| {
+            if work.harvest.generated + work.harvest.failures.len() as u64 >= SEED_RUN {
+                self.hand_over(work, std::mem::replace(&mut start, Instant::now()), false);
             }
             if self.schedule.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        hand_over(&mut work, true);
+        };
+        if self.sift(&mut work, &mut proceed).is_none() {
+            self.evaluated.seed(&mut work, &mut proceed);
+        }
+        self.hand_over(&mut work, start, true);
+    }
+
+    /// Finds the initial states with the circuit, if there are many candidates and it can.
+    fn sift(&self, work: &mut Work, proceed: &mut dyn FnMut(&mut Work) -> ControlFlow<()>) -> Option<()> {
+        let Setting { problem, behavior, source, control, .. } = self.setting;
+        let sieve = behavior.sieve.as_ref().filter(|_| *source != Source::Evaluator && problem.view.is_none())?;
+        let combinations = Combinations::of(sieve, &control.evaluator(&problem.program))?;
+        let circuit = self.planner.encode_for_sifting(sieve, &combinations, &|| self.schedule.is_over())?;
+        let mut sifter = Sifter::new(&circuit, &combinations)?;
+        while !sifter.is_done && proceed(work).is_continue() {
+            sifter.sift(work).iter().for_each(|(rank, candidate)| self.evaluated.judge(work, candidate, *rank));
+        }
+        Some(())
+    }
+
+    fn hand_over(&self, work: &mut Work, start: Instant, is_last: bool) {
+        let states = &work.harvest.store.values;
+        let spread = states.iter().step_by(states.len() / SEED_SPECIMENS + 1).cloned();
+        let specimens = self.planner.advice().wants_specimens.then(|| spread.collect());
+        self.planner.report(Report { seeding: start.elapsed(), specimens, ..Report::default() });
+        work.harvest.finish();
+        self.schedule.seed(std::mem::take(&mut work.harvest), is_last);
+        work.index.reset(if is_last { 0 } else { SEED_RUN as usize });
+        work.seen = self.schedule.snapshot();
     }
 
     pub fn run(&mut self) {

@@ -8,16 +8,18 @@ mod images;
 mod plane;
 mod program;
 mod runner;
+mod sifting;
 
 pub use plane::LANES;
 pub use runner::Runner;
+pub use sifting::Sifter;
 
 use super::Setting;
 use super::frontier::row_width;
 use crate::encode::{self, Bit, Declined, Layout, Leaf, Predicate, Request, Shapes, System, Target, Terms};
 use crate::engine::liveness::Atom;
 use crate::model::{DefId, ExprId};
-use crate::problem::Formula;
+use crate::problem::{Formula, Sieve};
 use crate::value::Value;
 use images::ImageKeys;
 use itertools::Itertools;
@@ -41,6 +43,8 @@ pub struct Circuit {
     steps: Option<Program>,
     /// Over successors: `[doubt, allowed, view..]`, then the checks of the invariants.
     arrivals: Option<Program>,
+    /// Over candidates for initial states: `[doubt, passes]`.
+    sieve: Option<Program>,
     /// The numbers of the state atoms, and of the step atoms.
     atoms: [Vec<usize>; 2],
     /// What flipping each bit does to a fingerprint.
@@ -59,6 +63,7 @@ impl Circuit {
     pub fn new(
         setting: &Setting,
         shapes: &Shapes,
+        sieve: Option<&Sieve>,
         gate_budget: usize,
         stop: &(dyn Fn() -> bool + Sync),
     ) -> Result<Circuit, Declined> {
@@ -71,8 +76,13 @@ impl Circuit {
             });
         let ((state_numbers, state_atoms), (step_numbers, step_atoms)) =
             (of_states.into_iter().unzip(), of_steps.into_iter().unzip());
-        let state_lists =
-            [exprs(&problem.invariants), exprs(&problem.initial_properties), exprs(&problem.constraints), state_atoms];
+        let state_lists = [
+            exprs(&problem.invariants),
+            exprs(&problem.initial_properties),
+            exprs(&problem.constraints),
+            state_atoms,
+            sieve.map_or(Vec::new(), |sieve| sieve.conditions.clone()),
+        ];
         let step_lists = [exprs(&problem.action_properties), exprs(&problem.action_constraints), step_atoms];
         let (state_predicates, step_predicates) = (&state_lists.concat(), &step_lists.concat());
         let request = Request {
@@ -85,26 +95,40 @@ impl Circuit {
             stop,
         };
         let mut system = encode::encode(problem, shapes, &request)?;
-        let [invariants, initial_properties, constraints, state_atoms] = split(&system.state_predicates, &state_lists);
+        let [invariants, initial_properties, constraints, state_atoms, conditions] =
+            split(&system.state_predicates, &state_lists);
         let [action_properties, action_constraints, step_atoms] = split(&system.step_predicates, &step_lists);
 
         let width = row_width(&system.layout);
         let (expansion, actions) = expansion(&mut system, &state_atoms, [&invariants, &initial_properties]);
         let System { mut terms, layout, view, gaps, .. } = system;
         let steps = step_lists.iter().any(|list| !list.is_empty()).then(|| {
-            let mut first = filter(&mut terms, &action_constraints, step_atoms.iter().map(|atom| atom.trouble));
+            let [doubt, allowed] = filter(&mut terms, &action_constraints);
+            let mut first = vec![terms.any(step_atoms.iter().map(|atom| atom.trouble).chain([doubt])), allowed];
             first.extend(step_atoms.iter().map(|atom| atom.holds));
             let sections = [first, checks(&mut terms, &action_properties)];
             Program::compile(&terms, width, &sections)
         });
         let arrivals = (view.is_some() || !constraints.is_empty() || !action_constraints.is_empty()).then(|| {
-            let mut first = filter(&mut terms, &constraints, view.iter().map(|view| view.trouble));
+            let [doubt, allowed] = filter(&mut terms, &constraints);
+            let mut first = vec![terms.any(view.iter().map(|view| view.trouble).chain([doubt])), allowed];
             first.extend(view.iter().flat_map(|view| &view.facts).map(|(_, bit)| *bit));
             let sections = [first, checks(&mut terms, &invariants)];
             Program::compile(&terms, width, &sections)
         });
+        // A gap would leave every candidate in doubt, and the evaluator takes longer to judge one than to list it.
+        let can_sift = gaps.is_empty() || conditions.iter().all(|condition| condition.trouble == Bit::FALSE);
+        let sieve = (sieve.is_some() && can_sift).then(|| {
+            let ([doubt, passes], [unsure, allowed]) =
+                (filter(&mut terms, &conditions), filter(&mut terms, &constraints));
+            let may_be_cut = terms.or(unsure, !allowed);
+            let may_be_cut = terms.and(passes, may_be_cut);
+            let outputs = vec![terms.or(doubt, may_be_cut), passes];
+            Program::compile(&terms, width, &[outputs])
+        });
         Ok(Circuit {
             expansion,
+            sieve,
             actions,
             steps,
             arrivals,
@@ -143,14 +167,14 @@ fn checks(terms: &mut Terms, predicates: &[Predicate]) -> Vec<Bit> {
 }
 
 /// `[doubt, allowed]`. A constraint is only evaluated if those before it hold.
-fn filter(terms: &mut Terms, constraints: &[Predicate], other_doubts: impl Iterator<Item = Bit>) -> Vec<Bit> {
-    let (mut doubt, mut allowed) = (terms.any(other_doubts), Bit::TRUE);
+fn filter(terms: &mut Terms, constraints: &[Predicate]) -> [Bit; 2] {
+    let (mut doubt, mut allowed) = (Bit::FALSE, Bit::TRUE);
     for constraint in constraints {
         let trouble = terms.and(allowed, constraint.trouble);
         doubt = terms.or(doubt, trouble);
         allowed = terms.and(allowed, constraint.holds);
     }
-    vec![doubt, allowed]
+    [doubt, allowed]
 }
 
 fn expansion(system: &mut System, atoms: &[Predicate], checked: [&[Predicate]; 2]) -> (Program, Vec<Action>) {

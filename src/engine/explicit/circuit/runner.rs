@@ -12,6 +12,7 @@ use crate::engine::explicit::seen::PREFETCH_DISTANCE;
 use crate::engine::liveness::Bits;
 use crate::outcome::Question;
 use itertools::Itertools;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 /// What the evaluator must still do for one state of the job.
@@ -326,6 +327,7 @@ impl Batch<'_> {
     }
 
     /// The candidate of each edge, and the unknown candidates, each with the edge of its least arrival.
+    #[inline(never)]
     fn offer(&mut self, keys: Option<&[u64]>) -> (Vec<u32>, Vec<(u32, u32)>) {
         let Runner { edges, prints, .. } = &self.scratch;
         let Work { harvest, index, seen, .. } = self.work;
@@ -340,22 +342,23 @@ impl Batch<'_> {
                 let (candidate, is_least) =
                     index.offer(&mut harvest.candidates, keys[edge], print, Arrival { parent, rank: print });
                 candidate_of[edge] = candidate;
-                if is_least {
-                    edge_of[candidate as usize] = edge as u32;
-                }
+                let least = &mut edge_of[candidate as usize];
+                *least = select_unpredictable(is_least, edge as u32, *least);
             }
         }
-        let mut fresh = Vec::with_capacity(harvest.candidates.len());
+        let (mut fresh, mut count) = (vec![(0, 0); harvest.candidates.len() + 1], 0);
+        harvest.candidates.iter().take(PREFETCH_DISTANCE).for_each(|candidate| seen.prefetch(candidate.key));
         for (index, &edge) in edge_of.iter().enumerate().take(harvest.candidates.len()) {
             if let Some(ahead) = harvest.candidates.get(index + PREFETCH_DISTANCE) {
                 seen.prefetch(ahead.key);
             }
             let candidate = &mut harvest.candidates[index];
-            match seen.find(candidate.key) {
-                Some(number) => candidate.fate = Fate::Seen(number),
-                None => fresh.push((index as u32, edge)),
-            }
+            let number = seen.find(candidate.key);
+            candidate.fate = select_unpredictable(number.is_some(), Fate::Seen(number.unwrap_or(0)), Fate::Unsettled);
+            fresh[count] = (index as u32, edge);
+            count += usize::from(number.is_none());
         }
+        fresh.truncate(count);
         (candidate_of, fresh)
     }
 
