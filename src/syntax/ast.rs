@@ -13,7 +13,7 @@ pub struct Name {
 #[derive(Clone, Debug)]
 pub struct File {
     pub module: Module,
-    /// Every identifier and string of the file, in order of first appearance.
+    /// The identifiers of the file and then its strings, each in order of first appearance.
     pub words: Vec<Name>,
 }
 
@@ -218,7 +218,7 @@ pub struct Config {
     pub alias: Option<Name>,
     pub postconditions: Vec<Name>,
     pub check_deadlock: Option<bool>,
-    /// Every identifier and string of the file, in order of first appearance.
+    /// The identifiers of the file and then its strings, each in order of first appearance.
     pub words: Vec<Name>,
 }
 

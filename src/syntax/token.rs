@@ -144,12 +144,13 @@ pub fn starts_label(tokens: &[Token]) -> bool {
         }
 }
 
-/// The identifiers and strings among the tokens, in order of first appearance.
+/// The identifiers among the tokens in order of first appearance, then the strings: the order in which TLC meets them.
 pub fn words(tokens: &[Token]) -> Vec<Name> {
     let mut seen = rustc_hash::FxHashSet::default();
-    tokens
-        .iter()
-        .filter(|token| matches!(token.kind, Kind::Identifier | Kind::String) && seen.insert(token.text))
+    let of_kind = |kind| tokens.iter().filter(move |token| token.kind == kind);
+    of_kind(Kind::Identifier)
+        .chain(of_kind(Kind::String))
+        .filter(|token| seen.insert(token.text))
         .map(|token| match token.kind {
             Kind::String => Name { text: token.string_value(), span: token.span },
             _ => token.name(),

@@ -60,8 +60,9 @@ fn integers_are_unbounded_and_round_down() {
 #[test]
 fn choose_follows_the_order_of_tlc() {
     assert_facts(
-        r#"First(S) == CHOOSE e \in S : TRUE  Order == <<"zebra", "ant">>"#,
+        r#"First(S) == CHOOSE e \in S : TRUE  Order == <<"zebra", "ant", "late">>  Names == [late |-> 0]"#,
         r#"Order[1] = First({"ant", "zebra"}) /\ First(BOOLEAN) = FALSE
+           First({"zebra", "late"}) = "late"
            First({{1, 2}, {3}}) = {3} /\ First({<<1, 1>>, <<2>>}) = <<2>>
            (CHOOSE S \in SUBSET (1..40) : Cardinality(S) = 2) = {1, 2}
            (CHOOSE f \in [1..2 -> 0..2] : f[1] + f[2] = 2) = <<0, 2>>"#,

@@ -91,14 +91,7 @@ impl<'a> Rounds<'a> {
 
     fn sample(&mut self, from: &[State], steps: usize) {
         let stop = || self.control.is_stopped();
-        self.samples.extend(encode::sample(
-            self.problem,
-            &mut self.shapes,
-            from,
-            SAMPLE_EFFORT,
-            steps,
-            &stop,
-        ));
+        self.samples.extend(encode::sample(self.problem, &mut self.shapes, from, SAMPLE_EFFORT, steps, &stop));
     }
 
     fn round(&mut self) -> Result<ControlFlow<()>, Undecided> {

@@ -18,14 +18,14 @@ pub struct Type {
 pub const PRELUDE: &str = r#"EXTENDS Integers, Sequences, FiniteSets, TLC, Bags, FiniteSetsExt, SequencesExt
 CONSTANTS P, p1, p2, p3, Nil
 Swaps == Permutations(P)
-Words == {"u", "v", "w"}
+Words == {"up", "via", "way"}
 Twice(F(_), e) == F(F(e))
 Either(c, yes, no) == IF c THEN yes ELSE no
 Becomes(target, e) == target = e
 RECURSIVE Total(_)
 Total(S) == IF S = {} THEN 0 ELSE LET e == CHOOSE e \in S : TRUE IN e + Total(S \ {e})
 Take(s, len) == SubSeq(s, 1, IF Len(s) < len THEN Len(s) ELSE len)
-Messages == [kind : {"u"}] \cup [kind : {"v"}, val : 0..1] \cup [kind : {"w"}, val : {0}, to : P]
+Messages == [kind : {"up"}] \cup [kind : {"via"}, val : 0..1] \cup [kind : {"way"}, val : {0}, to : P]
 "#;
 
 pub const CONSTANTS: &str = "CONSTANTS p1 = p1 p2 = p2 p3 = p3 Nil = Nil";
@@ -218,15 +218,15 @@ pub const TYPES: &[Type] = &[
     },
     Type {
         name: "str",
-        literals: &[r#""u""#, r#""w""#, r#""v""#],
-        clamp: r#"IF $e \in Words THEN $e ELSE "v""#,
+        literals: &[r#""up""#, r#""way""#, r#""via""#],
+        clamp: r#"IF $e \in Words THEN $e ELSE "via""#,
         universe: "Words",
         total: &[
             "?rec.word",
             "?msg.kind",
             r"?str \o ?str",
             "ToString(?int % 2)",
-            r#"str|CHOOSE $a \in Words : ??bool \/ $a = "w""#,
+            r#"str|CHOOSE $a \in Words : ??bool \/ $a = "way""#,
         ],
         partial: &[],
     },
@@ -326,8 +326,8 @@ pub const TYPES: &[Type] = &[
     },
     Type {
         name: "rec",
-        literals: &[r#"[num |-> 0, word |-> "u"]"#],
-        clamp: r#"[num |-> $e.num % 2, word |-> IF $e.word = "u" THEN "u" ELSE "w"]"#,
+        literals: &[r#"[num |-> 0, word |-> "up"]"#],
+        clamp: r#"[num |-> $e.num % 2, word |-> IF $e.word = "up" THEN "up" ELSE "way"]"#,
         universe: "[num : 0..1, word : Words]",
         total: &[
             "[num |-> ?int, word |-> ?str]",
@@ -356,19 +356,19 @@ pub const TYPES: &[Type] = &[
     },
     Type {
         name: "msg",
-        literals: &[r#"[kind |-> "u"]"#, r#"[kind |-> "v", val |-> 1]"#],
-        clamp: r#"IF $e \in Messages THEN $e ELSE [kind |-> "u"]"#,
+        literals: &[r#"[kind |-> "up"]"#, r#"[kind |-> "via", val |-> 1]"#],
+        clamp: r#"IF $e \in Messages THEN $e ELSE [kind |-> "up"]"#,
         universe: "Messages",
         total: &[
-            r#"[kind |-> "v", val |-> ?int]"#,
-            r#"[kind |-> "w", val |-> ?int, to |-> ?proc]"#,
+            r#"[kind |-> "via", val |-> ?int]"#,
+            r#"[kind |-> "way", val |-> ?int, to |-> ?proc]"#,
             "[?msg EXCEPT !.val = ?int]",
         ],
         partial: &[r"msg|CHOOSE $a \in ?msgs : ??bool"],
     },
     Type {
         name: "msgs",
-        literals: &["{}", r#"{[kind |-> "u"], [kind |-> "v", val |-> 0]}"#],
+        literals: &["{}", r#"{[kind |-> "up"], [kind |-> "via", val |-> 0]}"#],
         clamp: r"$e \cap Messages",
         universe: "SUBSET Messages",
         total: &[

@@ -50,8 +50,10 @@ impl Pdr<'_> {
     /// A cube around `cube` that frame `level - 1` does not enter either, and that holds no initial state.
     pub fn generalize(&mut self, level: usize, cube: &Cube, core: Cube, thorough: bool) -> Result<Cube, Halt> {
         // A cube of differences is a single point. Samples and obstacles would only carve lemmas around other points.
-let is_finite = self.machine.quantities.is_empty();
-let avoids_samples = is_finite && self.variant.is_multiple_of(2) != std::env::var("NOSAMP").is_ok() && !self.samples().meet(cube);
+        let is_finite = self.machine.quantities.is_empty();
+        let avoids_samples = is_finite
+            && self.variant.is_multiple_of(2) != std::env::var("NOSAMP").is_ok()
+            && !self.samples().meet(cube);
         let goal = Goal { level, avoids_samples, blocks_obstacles: thorough && is_finite };
         let mut cube = self.towards_core(goal, cube, &core)?;
         cube = self.drop_literals(goal, cube.clone(), &cube)?;
@@ -59,7 +61,7 @@ let avoids_samples = is_finite && self.variant.is_multiple_of(2) != std::env::va
         for literal in cube.clone() {
             cube = match literal {
                 _ if !cube.contains(&literal) => continue,
-                
+
                 Literal::Atom(..) => self.admit_alternatives(goal, cube, literal)?,
                 Literal::AtMost { left, right, bound } => self.relax(goal, cube, left, right, bound)?,
             };
