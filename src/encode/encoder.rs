@@ -47,6 +47,8 @@ pub(super) struct Lessons {
 pub(super) struct Limits<'a> {
     pub target: Target,
     pub skips_printing: bool,
+    /// How far to follow what has no bound of its own: a recursion, a range, the elements of a sparse set.
+    pub reach: usize,
     pub gate_budget: usize,
     pub stop: Stop<'a>,
 }
@@ -107,7 +109,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn halt(&mut self, reason: impl Into<String>) {
-        self.halted.get_or_insert_with(|| Declined { reason: reason.into(), span: self.span });
+        self.halted.get_or_insert_with(|| Declined { reason: reason.into(), span: self.span, is_bound: false });
     }
 
     /// Counts a step of work. Once this holds, every result is thrown away, so any will do.
@@ -146,8 +148,17 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn gap_if(&mut self, condition: Bit, reason: impl Into<String>) {
+        self.note_gap(condition, reason.into(), false);
+    }
+
+    /// A gap that comes of [`Limits::reach`].
+    pub fn out_of_reach_if(&mut self, condition: Bit, reason: String) {
+        self.note_gap(condition, reason, true);
+    }
+
+    fn note_gap(&mut self, condition: Bit, reason: String, is_bound: bool) {
         if condition != Bit::FALSE && self.gaps.iter().all(|gap| gap.span != self.span) {
-            self.gaps.push(Declined { reason: reason.into(), span: self.span });
+            self.gaps.push(Declined { reason, span: self.span, is_bound });
         }
         self.raise(condition);
     }

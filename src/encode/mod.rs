@@ -34,10 +34,12 @@ pub enum Target {
 pub struct Declined {
     pub reason: String,
     pub span: Option<Span>,
+    /// Whether [`Shapes::reach_further`] may close the gap.
+    pub is_bound: bool,
 }
 
 impl Declined {
     fn no_behavior() -> Declined {
-        Declined { reason: "the configuration names no behaviour".into(), span: None }
+        Declined { reason: "the configuration names no behaviour".into(), span: None, is_bound: false }
     }
 }

@@ -10,6 +10,7 @@ use crate::value::{State, Value};
 use itertools::Itertools;
 
 const GATE_BUDGET: usize = 30_000_000;
+const REACH: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
@@ -66,7 +67,7 @@ impl Obligation {
 
 pub fn obligation(problem: &Problem, start: Start, stop: Stop) -> Result<Obligation, Declined> {
     let behavior = problem.behavior.as_ref().ok_or_else(Declined::no_behavior)?;
-    let limits = Limits { target: Target::Solver, skips_printing: true, gate_budget: GATE_BUDGET, stop };
+    let limits = Limits { target: Target::Solver, skips_printing: true, reach: REACH, gate_budget: GATE_BUDGET, stop };
     let (obligation, encoder) = Encoder::run(&problem.program, limits, Lessons::default(), |encoder| match start {
         Start::Init => Ok(encoder.base_case(problem, behavior)),
         Start::Invariants => encoder.inductive_case(problem, behavior),
@@ -117,7 +118,7 @@ impl Encoder<'_> {
                 "the invariants do not give `{0}` a set of bounded values to range over, as in `{0} \\in S`",
                 name.text
             );
-            Declined { reason, span: Some(name.span) }
+            Declined { reason, span: Some(name.span), is_bound: false }
         })?;
         let (first, is_candidate, _) = self.one_of(&candidates);
         let current = self.frame(&first);

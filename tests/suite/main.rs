@@ -2,6 +2,7 @@
 
 mod bounded;
 mod differential;
+mod encoder;
 mod evaluation;
 mod files;
 mod helper;

@@ -15,6 +15,8 @@ use std::collections::BTreeSet;
 
 /// Beyond this many integers in one place, only new extremes are noted.
 const INTS_KEPT: usize = 64;
+const FIRST_REACH: usize = 6;
+const LONGEST_REACH: usize = 192;
 
 #[derive(Clone)]
 pub struct Shapes {
@@ -22,6 +24,7 @@ pub struct Shapes {
     /// Permutations that generate all those of the model values that no constant set tells apart.
     generators: Vec<Value>,
     pub(super) unbounded: bool,
+    pub(super) reach: usize,
 }
 
 /// The values seen in one place.
@@ -54,7 +57,7 @@ pub(super) struct FunctionShape {
 impl Shapes {
     pub fn new(problem: &Problem) -> Shapes {
         let variables = vec![Shape::default(); problem.program.state_width];
-        Shapes { variables, generators: generators(problem), unbounded: false }
+        Shapes { variables, generators: generators(problem), unbounded: false, reach: FIRST_REACH }
     }
 
     /// Makes `state` fit. Returns whether anything grew.
@@ -81,6 +84,12 @@ impl Shapes {
     /// Lets the integers that grow be the solver's own. Returns whether they were not before.
     pub fn unbound_integers(&mut self) -> bool {
         !std::mem::replace(&mut self.unbounded, true)
+    }
+
+    /// Unfolds endless recursions, and lists unbounded ranges, twice as far. Returns false at the limit.
+    pub fn reach_further(&mut self) -> bool {
+        let further = LONGEST_REACH.min(2 * self.reach);
+        std::mem::replace(&mut self.reach, further) < further
     }
 
     /// Makes all that fits `other` fit.

@@ -152,26 +152,34 @@ impl Encoder<'_> {
 
     fn case_precedes(&mut self, a: Sym, b: Sym) -> Bit {
         let kinds = (self.syms.kind(a), self.syms.kind(b));
-        match kinds.0 {
+        let (left, right) = match kinds.0 {
             _ if a.is_known() && b.is_known() => return Bit::from(self.syms.value(a) < self.syms.value(b)),
             _ if kinds.0 != kinds.1 => return Bit::from(kinds.0 < kinds.1),
             Some(Kind::Int) => return !self.less_eq(b, a),
-            Some(Kind::Func) => {
-                let (left, right) = (self.table(a), self.table(b));
-                if !left.has_loose_keys() && !right.has_loose_keys() {
-                    return self.table_precedes(&left, &right);
-                }
-            }
-            Some(Kind::Set) => {
-                let (left, right) = (self.members(a), self.members(b));
-                if loose(&left).is_empty() && loose(&right).is_empty() {
-                    return self.table_precedes(&Table::of_members(&left), &Table::of_members(&right));
-                }
-            }
-            _ => {}
+            Some(Kind::Set) => (Table::of_members(&self.members(a)), Table::of_members(&self.members(b))),
+            _ => (self.table(a), self.table(b)),
+        };
+        if !left.has_loose_keys() && !right.has_loose_keys() {
+            return self.table_precedes(&left, &right);
         }
-        let answer = self.ask_evaluator(&[a, b], |_, pair| Ok((pair[0] < pair[1]).into()));
-        self.truth(answer)
+        let [left, right] = [left, right].map(|table| self.keys_then_values(&table));
+        self.precedes(left, right)
+    }
+
+    /// A pair of tuples that sorts as the function does.
+    fn keys_then_values(&mut self, table: &Table) -> Sym {
+        let domain = self.set(table.entries.iter().map(|entry| (entry.key, entry.present)));
+        let keys = self.ascending(domain);
+        let values = keys.iter().map(|&(key, present)| {
+            let values = self.entries_at(table, key);
+            (self.merge(&values), present)
+        });
+        let values = values.collect_vec();
+        let pair = [&keys[..], &values].map(|items| {
+            let items = self.compact(items, usize::MAX);
+            (self.sequence(&items), Bit::TRUE)
+        });
+        self.sequence(&pair)
     }
 
     /// By the size of the domain, then by its elements, then by the values.

@@ -14,8 +14,8 @@ use std::sync::Arc;
 const LIST_LIMIT: usize = 1 << 16;
 /// A set with more elements than this stays a description for as long as it can.
 const WIDE: usize = 1 << 10;
-/// How many elements are listed of a range whose length has no useful bound. More is trouble.
-const RANGE_CAPACITY: i64 = 8;
+/// The most candidates whose subsets are all listed.
+const POWER_SET_LIMIT: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::encode) enum Former {
@@ -146,21 +146,14 @@ impl Encoder<'_> {
         let composed = matches!(former, Former::Union | Former::Intersection | Former::Difference | Former::Filter);
         if former == Former::Range && described.is_none() {
             return self.list_range(&operands);
+        } else if former == Former::PowerSet && described.is_none() {
+            return self.list_subsets(operands[0]);
         } else if self.size(set) > LIST_LIMIT && !(composed && described.is_none()) {
             return self.gap("this set is infinite, or too large to list");
         } else if let Some(described) = described {
             return self.evaluated(self.evaluator.list(&described).map(Value::Set));
         }
         match former {
-            Former::PowerSet => {
-                let members = self.members(operands[0]);
-                let subsets = members.iter().powerset().map(|subset| {
-                    let present = self.terms.all(subset.iter().map(|&&(_, present)| present));
-                    (self.set(subset.iter().map(|&&(element, _)| (element, Bit::TRUE))), present)
-                });
-                let subsets = subsets.collect_vec();
-                self.set(subsets)
-            }
             Former::FunctionSet => {
                 let domain = self.settle(operands[0]);
                 let Some(domains) = self.alternatives(domain, LIST_LIMIT) else {
@@ -180,6 +173,24 @@ impl Encoder<'_> {
         }
     }
 
+    /// Of many candidates, few are usually there at once: then the subsets are those of the first few that are.
+    fn list_subsets(&mut self, set: Sym) -> Sym {
+        let mut members = self.members(set).to_vec();
+        if members.len() > POWER_SET_LIMIT {
+            let certain = members.iter().filter(|&&(_, present)| present == Bit::TRUE).count();
+            let capacity = (certain + self.limits.reach * 2 / 3).min(LIST_LIMIT.ilog2() as usize);
+            members = self.compact(&members, capacity + 1);
+            let too_many = members.drain(capacity.min(members.len())..).next().map_or(Bit::FALSE, |(_, present)| present);
+            self.out_of_reach_if(too_many, format!("this set may have more than {capacity} elements, too many to list its subsets"));
+        }
+        let subsets = members.iter().powerset().map(|subset| {
+            let present = self.terms.all(subset.iter().map(|&&(_, present)| present));
+            (if self.is_halted() { Sym::UNDEFINED } else { self.set(subset.iter().map(|&&(element, _)| (element, Bit::TRUE))) }, present)
+        });
+        let subsets = subsets.collect_vec();
+        self.set(subsets)
+    }
+
     fn list_functions(&mut self, keys: &[Sym], ranges: &[Sym]) -> Sym {
         let lists = ranges.iter().map(|&range| self.members(range)).collect_vec();
         let rows = self.combinations(&lists);
@@ -191,10 +202,11 @@ impl Encoder<'_> {
         let candidates = match self.range_ends(ends).filter(|(low, high)| high - low < 4 * WIDE as i128) {
             Some((low, high)) => (low..=high).map(|n| self.syms.int(n as i64)).collect_vec(),
             None => {
-                let beyond = self.offset(ends[0], RANGE_CAPACITY);
+                let reach = self.limits.reach as i64;
+let beyond = self.offset(ends[0], reach);
                 let too_long = self.less_eq(beyond, ends[1]);
-                self.gap_if(too_long, format!("this range has no bound, and more than {RANGE_CAPACITY} elements"));
-                (0..RANGE_CAPACITY).map(|step| self.offset(ends[0], step)).collect_vec()
+                self.out_of_reach_if(too_long, format!("this range may have more than {reach} elements"));
+                (0..reach).map(|step| self.offset(ends[0], step)).collect_vec()
             }
         };
         let members = candidates.into_iter().map(|n| (n, self.lazy_contains(&Former::Range, ends, n))).collect_vec();

@@ -72,15 +72,16 @@ impl Encoder<'_> {
         (0..front.len() + back.len()).map(item).collect()
     }
 
-    /// The items that are kept, closed up.
-    pub fn compact(&mut self, kept: &[(Sym, Bit)]) -> Sym {
+    /// The first `limit` of the items that are kept, closed up.
+    pub fn compact(&mut self, kept: &[(Sym, Bit)], limit: usize) -> Items {
         let mut items = Items::new();
         for &item in kept.iter().filter(|(_, keep)| *keep != Bit::FALSE) {
             if !self.is_halted() {
                 items = self.concatenate(&items, &[item]);
+                items.truncate(limit);
             }
         }
-        self.sequence(&items)
+        items
     }
 
     /// The first item and the rest. An empty sequence is an error.

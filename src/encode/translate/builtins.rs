@@ -30,7 +30,8 @@ impl Encoder<'_> {
                     (item, self.terms.and(present, keep))
                 });
                 let kept = kept.collect_vec();
-                self.compact(&kept)
+                let items = self.compact(&kept, usize::MAX);
+self.sequence(&items)
             }
             (Builtin::FoldSet | Builtin::FoldLeft, &[operator, base, over]) => {
                 let (operator, base, over) =
@@ -114,10 +115,6 @@ impl Encoder<'_> {
                 let factors = self.syms.as_int(exponent).filter(|factors| (1..=8).contains(factors))?;
                 (1..factors).fold(base, |power, _| self.arithmetic(Builtin::Mul, power, base))
             }
-            (Builtin::SetToSeq, &[set]) => {
-                let ascending = self.ascending(set);
-                self.compact(&ascending)
-            }
             _ => return None,
         })
     }
@@ -134,6 +131,10 @@ impl Encoder<'_> {
             }
             (Builtin::Head, _) => return Some(self.split_first(first).0),
             (Builtin::SubSeq, &[_, from, to]) => return Some(self.subsequence(first, from, to)),
+            (Builtin::SetToSeq, _) => {
+                let ascending = self.ascending(first);
+                self.compact(&ascending, usize::MAX)
+            }
             (Builtin::Tail, _) => self.split_first(first).1,
             (Builtin::Append, &[_, item]) => {
                 let (front, item) = (self.items(first), self.settle(item));

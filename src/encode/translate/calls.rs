@@ -11,8 +11,6 @@ use smallvec::{SmallVec, smallvec};
 
 /// A recursion that is still going at this depth is taken never to end by itself.
 const DEPTH_LIMIT: u16 = 200;
-/// How deep such a recursion is unfolded. Going deeper is trouble.
-pub(super) const FUEL: u8 = 10;
 /// The most values of an argument for which a recursive call is made apart.
 const SPLIT_LIMIT: usize = 256;
 
@@ -160,11 +158,12 @@ impl<'a> Encoder<'a> {
     pub(super) fn recurse<T: From<Unfinished>>(&mut self, body: ExprId, unfold: impl FnOnce(&mut Self) -> T) -> T {
         let mut scope = Scope { depth: self.scope.depth + 1, ..self.scope };
         if self.lessons.endless.contains(&body) {
-            let Some(fuel) = scope.fuel.checked_sub(1) else {
-                self.gap(format!("this recursion may go deeper than {FUEL} calls"));
+            let reach = self.limits.reach;
+            scope.endless_depth += 1;
+            if usize::from(scope.endless_depth) > reach {
+                self.out_of_reach_if(Bit::TRUE, format!("this recursion may go deeper than {reach} calls"));
                 return Unfinished.into();
-            };
-            scope.fuel = fuel;
+            }
         } else if scope.depth > DEPTH_LIMIT {
             self.lessons.endless.insert(body);
             self.halt("this recursion does not end");
@@ -197,7 +196,7 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// The result of a recursion that ran out of fuel.
+/// The result of a recursion that is out of reach.
 pub(super) struct Unfinished;
 
 impl From<Unfinished> for Sym {

@@ -39,15 +39,15 @@ pub(super) struct Scope {
     pub next: Sym,
     /// In an action, a true disjunct does not spare the others from being evaluated.
     exhaustive: bool,
-    /// How many more calls an endless recursion may make.
-    fuel: u8,
-    /// The number of recursive calls under way. It is no part of any key.
+    /// The number of calls under way in recursions that do not end by themselves.
+    endless_depth: u16,
+    /// The number of all recursive calls under way. It is no part of any key.
     depth: u16,
 }
 
 impl Default for Scope {
     fn default() -> Self {
-        Scope { current: Sym::UNDEFINED, next: Sym::UNDEFINED, exhaustive: false, fuel: calls::FUEL, depth: 0 }
+        Scope { current: Sym::UNDEFINED, next: Sym::UNDEFINED, exhaustive: false, endless_depth: 0, depth: 0 }
     }
 }
 

@@ -1,0 +1,240 @@
+//! The encoded system against the evaluator, state by state, under shapes from far too narrow to wide enough.
+
+use crate::helper::input;
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use tla_smt::encode::{
+    Body, Leaf, Packed, Request, Shapes, System, Target, Valuation, encode, fingerprint, fingerprint_change, sample,
+};
+use tla_smt::eval::{Choices, Evaluator};
+use tla_smt::model::VarId;
+use tla_smt::problem::Problem;
+use tla_smt::value::{State, Value};
+
+fn load(body: &str) -> Problem {
+    let config = "INIT Init NEXT Next INVARIANT Inv CONSTANTS Nil = Nil P = {p, q, r}";
+    Problem::load(&input(&format!("CONSTANTS Nil, P\n{body}"), config)).ok().expect("the spec should load")
+}
+
+fn system(problem: &Problem, shapes: &Shapes, target: Target) -> System {
+    let request = Request {
+        target,
+        state_predicates: &[problem.invariants[0].expr],
+        step_predicates: &[],
+        view: None,
+        skips_printing: true,
+        gate_budget: 1 << 22,
+        stop: &|| false,
+    };
+    encode(problem, shapes, &request).expect("the spec should be encoded")
+}
+
+fn valuation(system: &System, packed: &Packed) -> Valuation {
+    let slot = |leaf| if let Leaf::Current(slot) = leaf { slot } else { panic!("{leaf:?} is no part of the state") };
+    let is_state = |leaf| matches!(leaf, Leaf::Current(_));
+    system
+        .terms
+        .evaluate(|leaf| is_state(leaf) && packed.bit(slot(leaf)), |leaf| packed.ints[slot(leaf) as usize].clone())
+}
+
+/// Trouble must be exact here, since these specs stay within what the encoder expresses.
+fn compare(problem: &Problem, system: &System, target: Target, state: &[Value]) {
+    let Some(packed) = system.layout.pack(state) else { return };
+    let (evaluator, values) = (Evaluator::new(&problem.program), valuation(system, &packed));
+    assert_eq!(&*system.layout.unpack(&packed), state);
+    assert!(values.bit(system.well_formed), "{state:?}");
+    if target == Target::Circuit {
+        let (base, keys) = system.layout.keys_under(None);
+        let set = (0..).zip(keys).filter(|&(bit, _)| packed.bit(bit));
+        assert_eq!(set.fold(base, |all, (_, key)| all ^ key), fingerprint(state));
+    }
+
+    let invariant = system.state_predicates[0];
+    let encoded = (!values.bit(invariant.trouble)).then(|| values.bit(invariant.holds));
+    assert_eq!(encoded, evaluator.holds(problem.invariants[0].expr, state, &[]).ok(), "Inv in {state:?}");
+
+    let mut expected = BTreeSet::new();
+    let next = problem.behavior.as_ref().unwrap().next;
+    let outcome = evaluator.successors(next, state, Choices::All, &mut |successor| {
+        expected.insert(State::from(successor));
+        ControlFlow::Continue(())
+    });
+    assert_eq!(values.bit(system.next.trouble), outcome.is_err(), "trouble in {state:?}: {:?}", system.gaps);
+    let mut found = BTreeSet::new();
+    for action in system.next.actions.iter().filter(|action| outcome.is_ok() && values.bit(action.guard)) {
+        let successor = action.successor(&values);
+        let repacked = system.layout.pack(&successor);
+        assert_eq!(values.bit(action.overflow), repacked.is_none(), "{state:?} to {successor:?}");
+        assert_eq!(fingerprint(state) ^ fingerprint_change(state, &successor), fingerprint(&successor));
+        if let Some(repacked) = repacked {
+            let mut written = packed.clone();
+            for &(slot, bit) in &action.writes {
+                written.words[slot as usize / 64] ^= u64::from(values.bit(bit) != packed.bit(slot)) << (slot % 64);
+            }
+            action.int_writes.iter().for_each(|&(slot, int)| written.ints[slot as usize] = values.int(int).clone());
+            assert_eq!(system.layout.unpack(&written), successor);
+            assert!(valuation(system, &written).bit(system.well_formed), "{successor:?}");
+            assert!(target == Target::Solver || written == repacked, "two patterns for {successor:?}");
+        }
+        found.insert(successor);
+    }
+    assert!(outcome.is_err() || found == expected, "from {state:?}: {found:?}, not {expected:?}");
+}
+
+/// Returns the widest system for a solver.
+fn agrees(body: &str) -> System {
+    let problem = load(body);
+    let states = sample(&problem, &mut Shapes::new(&problem), &[], 60, 12, &|| false);
+    assert!(states.len() > 3, "too few states to show anything");
+    let mut widest = None;
+    for share in [1, 3, states.len() / 4, states.len()] {
+        for (target, widened, unbounded) in
+            [(Target::Circuit, false, false), (Target::Solver, true, true), (Target::Solver, true, false)]
+        {
+            let mut shapes = Shapes::new(&problem);
+            for state in states.iter().take(share.max(1)) {
+                if widened { shapes.widen(state) } else { _ = shapes.observe(state) }
+            }
+            if unbounded {
+                shapes.unbound_integers();
+            }
+            let system = system(&problem, &shapes, target);
+            assert!(share < states.len() || states.iter().all(|state| system.layout.pack(state).is_some()));
+            states
+                .iter()
+                .step_by(states.len().div_ceil(30))
+                .for_each(|state| compare(&problem, &system, target, state));
+            widest = Some(system);
+        }
+    }
+    widest.unwrap()
+}
+
+#[test]
+fn arithmetic() {
+    agrees(
+        r"VARIABLES a, b
+          Init == a = 0 /\ b = 1
+          Next == \/ a' = ((3 * a + b) % 1000) - 300 /\ b' = b
+                  \/ b' = ((a \div 7) % 90) - 5 /\ a' = -a
+                  \/ a' = a \div b /\ b' = b + 1
+          Inv == a * b < 500 \/ a % b >= 2",
+    );
+}
+
+#[test]
+fn a_variable_of_many_kinds() {
+    agrees(
+        r#"VARIABLES x, stage
+           Init == x = Nil /\ stage = 0
+           Next == /\ stage' = (stage + 1) % 5
+                   /\ CASE stage = 0 -> x' \in 1..3
+                        [] stage = 1 -> x' = [v |-> x]
+                        [] stage = 2 -> x' = {x.v, 5}
+                        [] stage = 3 -> x' \in {"s", <<x>>, TRUE}
+                        [] OTHER -> x' = Nil
+           Inv == x # 2"#,
+    );
+}
+
+#[test]
+fn sequences() {
+    agrees(
+        r"VARIABLES s, t
+          Init == s = <<>> /\ t = <<1>>
+          Next == \/ \E v \in 1..2 : Len(s) < 4 /\ s' = Append(s, v) /\ t' = t
+                  \/ s # <<>> /\ s' = Tail(s) /\ t' = <<Head(s)>> \o SubSeq(t, 1, Len(t) % 3)
+                  \/ Len(s) > 2 /\ s' = SelectSeq(s, LAMBDA v : v # t[1]) /\ t' = SubSeq(s, t[1], 3)
+                  \/ s' = [i \in 1..Len(t) |-> t[Len(t) + 1 - i]] /\ UNCHANGED t
+          Inv == s[Len(t)] = 1 /\ s \in Seq({1})",
+    );
+}
+
+#[test]
+fn messages_move_to_slots() {
+    let system = agrees(
+        r#"VARIABLES msgs, clock
+           Init == msgs = {} /\ clock = [n \in P |-> 0]
+           Next == \E n \in P :
+             \/ /\ Cardinality(msgs) < 3 /\ clock' = [clock EXCEPT ![n] = @ + 1]
+                /\ msgs' = msgs \cup {[type |-> "ask", from |-> n, at |-> clock[n]]}
+             \/ \E m \in msgs : /\ m.type = "ask" /\ m.from # n /\ UNCHANGED clock
+                                /\ msgs' = (msgs \ {m}) \cup {[type |-> "tell", by |-> n, at |-> m.at]}
+             \/ msgs # {} /\ msgs' = msgs \ {CHOOSE m \in msgs : TRUE} /\ UNCHANGED clock
+           Inv == \A m \in msgs : m.at < 2 => Cardinality({k.at : k \in msgs}) = 1"#,
+    );
+    assert!(matches!(system.layout.cell(VarId(0)).alternatives[0].1, Body::Slots(_)));
+}
+
+#[test]
+fn bags() {
+    agrees(
+        r"VARIABLES bag, n
+          Init == bag = <<>> /\ n = 0
+          Put(m) == IF m \in DOMAIN bag THEN [bag EXCEPT ![m] = @ + 1] ELSE bag @@ (m :> 1)
+          Next == \/ \E to \in P : Cardinality(DOMAIN bag) < 2 /\ bag' = Put([to |-> to, n |-> n]) /\ n' \in {n, n + 1}
+                  \/ \E m \in DOMAIN bag : bag' = [k \in DOMAIN bag \ {m} |-> bag[k]] /\ n' = n
+          Inv == bag \in [DOMAIN bag -> 1..1]",
+    );
+}
+
+#[test]
+fn sets_of_sets_and_choose() {
+    agrees(
+        r"VARIABLES S, T
+          Init == S = {} /\ T = {}
+          Next == \/ \E x \in 1..3 : S' = (IF x \in S THEN S \ {x} ELSE S \cup {x}) /\ T' = T
+                  \/ T' = T \cup {S} /\ S' = S
+                  \/ T # {} /\ S' = (CHOOSE U \in T \cup {S} : U # {}) /\ T' = {U \cap S : U \in T}
+          Inv == UNION T \subseteq S \/ \E U \in SUBSET S : U \in T /\ Cardinality(U) = 2",
+    );
+}
+
+#[test]
+fn recursion_and_folds() {
+    agrees(
+        r"VARIABLES up, S
+          RECURSIVE Root(_), Sum(_)
+          Root(n) == IF up[n] = n THEN n ELSE Root(up[n])
+          Sum(U) == IF U = {} THEN 0 ELSE LET x == CHOOSE x \in U : TRUE IN x + 2 * Sum(U \ {x})
+          fib[n \in Nat] == IF n < 2 THEN n ELSE fib[n - 1] + fib[n - 2]
+          Init == up = [n \in 1..4 |-> n] /\ S = {}
+          Next == \E a, b \in 1..4 : up' = [up EXCEPT ![Root(a)] = Root(b)] /\ S' = S \cup {a}
+          Inv == Sum(S) + fib[Root(1)] # 7",
+    );
+}
+
+#[test]
+fn action_shapes() {
+    agrees(
+        r"VARIABLES x, y, f
+          Set(v, e) == v' = e
+          Step == y < 3 /\ Set(y, y + 1)
+          Init == x = 0 /\ y = 0 /\ f = FALSE
+          Next == \/ y' > x /\ Step /\ x' \in 0..y' /\ ~f'
+                  \/ ~ENABLED Step /\ f' /\ 0 = y' /\ \A k \in {x} \cap 1..2 : x' = k - 1
+                  \/ (x = 0 \/ 6 \div x > 2) /\ y = 2 /\ UNCHANGED <<x, y>> /\ f' = ~f
+          Inv == ENABLED <<Step /\ UNCHANGED x>>_<<x, y>> => ~f",
+    );
+}
+
+#[test]
+fn a_permuted_layout_gives_the_permuted_fingerprint() {
+    let problem = load(
+        r"VARIABLES owner, seen
+          Init == owner = Nil /\ seen = [n \in P |-> {}]
+          Next == \E n \in P : owner' = n /\ seen' = [seen EXCEPT ![n] = @ \cup {owner}]
+          Inv == TRUE",
+    );
+    let mut shapes = Shapes::new(&problem);
+    let states = sample(&problem, &mut shapes, &[], 50, 5, &|| false);
+    let layout = system(&problem, &shapes, Target::Circuit).layout;
+    let names = states[0][1].as_func().unwrap().keys();
+    let rotation = Value::function(names.iter().cloned().zip(names.iter().cycle().skip(1).cloned()));
+    let (base, keys) = layout.keys_under(Some(&rotation));
+    for state in &states {
+        let packed = layout.pack(state).unwrap();
+        let image = (0..).zip(&keys).filter(|&(bit, _)| packed.bit(bit)).fold(base, |all, (_, key)| all ^ key);
+        assert_eq!(image, fingerprint(&state.iter().map(|value| value.permuted(&rotation)).collect::<State>()));
+    }
+}
