@@ -96,7 +96,8 @@ pub fn encode(problem: &Problem, shapes: &Shapes, request: &Request) -> Result<S
     let behavior = problem.behavior.as_ref().ok_or_else(Declined::no_behavior)?;
     let limits = Limits {
         target: request.target,
-        skips_printing: request.skips_printing, reach: shapes.reach,
+        skips_printing: request.skips_printing,
+        reach: shapes.reach,
         gate_budget: request.gate_budget,
         stop: request.stop,
     };

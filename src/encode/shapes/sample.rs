@@ -13,7 +13,7 @@ const WIDTH: usize = 16;
 const FAN_OUT: usize = 256;
 const RANDOM_INITIAL_STATES: u64 = 16;
 const LONGEST_WALK: usize = 200;
-const ROOM_TO_GROW: usize = 1000;
+const ROOM_TO_GROW: usize = 200;
 
 struct Sampler<'a> {
     problem: &'a Problem,
@@ -53,7 +53,7 @@ pub fn sample(
         novel: Vec::new(),
     };
     let starts = if from.is_empty() { sampler.initial_states() } else { from.to_vec() };
-    sampler.size_limit = ROOM_TO_GROW + 2 * starts.iter().map(|state| size(state)).max().unwrap_or(0);
+    sampler.size_limit = ROOM_TO_GROW + 4 * starts.iter().map(|state| size(state)).max().unwrap_or(0);
     starts.into_iter().for_each(|state| _ = sampler.add(state, None));
     let starts = sampler.states.len();
 

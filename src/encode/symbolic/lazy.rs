@@ -180,12 +180,23 @@ impl Encoder<'_> {
             let certain = members.iter().filter(|&&(_, present)| present == Bit::TRUE).count();
             let capacity = (certain + self.limits.reach * 2 / 3).min(LIST_LIMIT.ilog2() as usize);
             members = self.compact(&members, capacity + 1);
-            let too_many = members.drain(capacity.min(members.len())..).next().map_or(Bit::FALSE, |(_, present)| present);
-            self.out_of_reach_if(too_many, format!("this set may have more than {capacity} elements, too many to list its subsets"));
+            let too_many =
+                members.drain(capacity.min(members.len())..).next().map_or(Bit::FALSE, |(_, present)| present);
+            self.out_of_reach_if(
+                too_many,
+                format!("this set may have more than {capacity} elements, too many to list its subsets"),
+            );
         }
         let subsets = members.iter().powerset().map(|subset| {
             let present = self.terms.all(subset.iter().map(|&&(_, present)| present));
-            (if self.is_halted() { Sym::UNDEFINED } else { self.set(subset.iter().map(|&&(element, _)| (element, Bit::TRUE))) }, present)
+            (
+                if self.is_halted() {
+                    Sym::UNDEFINED
+                } else {
+                    self.set(subset.iter().map(|&&(element, _)| (element, Bit::TRUE)))
+                },
+                present,
+            )
         });
         let subsets = subsets.collect_vec();
         self.set(subsets)
@@ -203,7 +214,7 @@ impl Encoder<'_> {
             Some((low, high)) => (low..=high).map(|n| self.syms.int(n as i64)).collect_vec(),
             None => {
                 let reach = self.limits.reach as i64;
-let beyond = self.offset(ends[0], reach);
+                let beyond = self.offset(ends[0], reach);
                 let too_long = self.less_eq(beyond, ends[1]);
                 self.out_of_reach_if(too_long, format!("this range may have more than {reach} elements"));
                 (0..reach).map(|step| self.offset(ends[0], step)).collect_vec()

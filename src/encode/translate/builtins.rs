@@ -31,7 +31,7 @@ impl Encoder<'_> {
                 });
                 let kept = kept.collect_vec();
                 let items = self.compact(&kept, usize::MAX);
-self.sequence(&items)
+                self.sequence(&items)
             }
             (Builtin::FoldSet | Builtin::FoldLeft, &[operator, base, over]) => {
                 let (operator, base, over) =

@@ -126,7 +126,7 @@ fn search(setting: &Setting, control: &Control) -> Option<Outcome> {
     if summary.is_distrusted {
         return None;
     }
-    if let Some(Declined { reason, span }) = summary.declined {
+    if let Some(Declined { reason, span, .. }) = summary.declined {
         return Some(undecided(problem, engine, &reason, span));
     }
     match (Conclusion { setting, ledger: &ledger, is_complete, stop: &|| control.is_stopped() }).outcome(engine) {

@@ -198,7 +198,9 @@ impl<'a> Planner<'a> {
         let start = Instant::now();
         let misfits = specimens.into_iter().filter(|state| !old.as_ref().is_some_and(|circuit| circuit.fits(state)));
         let novel: Vec<State> = misfits.take_while(|_| !is_over()).filter(|state| shapes.observe(state)).collect();
-        let result = (is_outgrown || !novel.is_empty()).then(|| {
+        // States that fit, and were referred all the same, may have met a bound.
+        let is_bounded = novel.is_empty() && old.is_some_and(|circuit| circuit.gaps.iter().any(|gap| gap.is_bound));
+        let result = (is_outgrown || !novel.is_empty() || (is_bounded && shapes.reach_further())).then(|| {
             let deadline = Instant::now() + 2 * sampling;
             encode::sample(problem, shapes, &novel, effort, usize::MAX, &|| is_over() || Instant::now() > deadline);
             let start = Instant::now();

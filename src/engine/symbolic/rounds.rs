@@ -166,7 +166,13 @@ impl<'a> Rounds<'a> {
 
     fn fail(&mut self, machine: &Machine, path: Path) -> Result<ControlFlow<()>, Undecided> {
         let referee = Referee::new(self.problem, self.control);
-        let (question, answer) = referee.replay(path, &self.questions, &machine.system.gaps)?;
+        let gaps = &machine.system.gaps;
+        let may_be_bound =
+            path.concern == Concern::Question(Question::Evaluation) && gaps.iter().any(|gap| gap.is_bound);
+        let (question, answer) = match referee.replay(path, &self.questions, gaps) {
+            Err(_) if may_be_bound && self.shapes.reach_further() => return Ok(ControlFlow::Continue(())),
+            replayed => replayed?,
+        };
         self.questions.answer(question, answer);
         match question {
             _ if !self.options.keep_going => Ok(ControlFlow::Break(())),
