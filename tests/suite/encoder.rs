@@ -211,7 +211,7 @@ fn action_shapes() {
           Set(v, e) == v' = e
           Step == y < 3 /\ Set(y, y + 1)
           Init == x = 0 /\ y = 0 /\ f = FALSE
-          Next == \/ y' > x /\ Step /\ x' \in 0..y' /\ ~f'
+          Next == \/ y' > x /\ Step /\ x' \in {0, y'} /\ ~f'
                   \/ ~ENABLED Step /\ f' /\ 0 = y' /\ \A k \in {x} \cap 1..2 : x' = k - 1
                   \/ (x = 0 \/ 6 \div x > 2) /\ y = 2 /\ UNCHANGED <<x, y>> /\ f' = ~f
           Inv == ENABLED <<Step /\ UNCHANGED x>>_<<x, y>> => ~f",

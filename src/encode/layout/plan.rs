@@ -16,9 +16,11 @@ const FEW_INTEGERS: usize = 12;
 /// A solver reasons about wider numbers better as integers than as bits.
 const WIDEST_SOLVER_WORD: usize = 12;
 /// A slot costs a solver about as much as this many candidates do.
-const CANDIDATES_PER_SLOT: usize = 25;
+const CANDIDATES_PER_SLOT: usize = 200;
+/// With fewer candidates than this, a bit for each is always the easier.
+const MANY_CANDIDATES: usize = 4000;
 /// A universe that a solver has outgrown this often is taken to be endless.
-const ENDLESS_MISSES: u32 = 6;
+const ENDLESS_MISSES: u32 = 16;
 
 struct Planner {
     layout: Layout,
@@ -171,17 +173,17 @@ impl Planner {
     }
 
     fn needs_slots(&self, shape: &Shape, candidates: usize, longest: usize) -> bool {
-        let is_sparse = candidates > (CANDIDATES_PER_SLOT * (longest + 1)).max(300);
-        let is_endless = shape.misses >= if self.unbounded { ENDLESS_MISSES / 2 } else { ENDLESS_MISSES };
+        let is_sparse = candidates > (CANDIDATES_PER_SLOT * (longest + 1)).max(MANY_CANDIDATES);
+        let is_endless = shape.misses >= if self.unbounded { ENDLESS_MISSES / 4 } else { ENDLESS_MISSES };
         self.target == Target::Solver && (is_sparse || (is_endless && candidates > 2 * longest))
     }
 
     fn slots(&mut self, shape: &Shape, mut key: Shape, value: Option<Shape>, longest: usize, place: &Place) -> Body {
-        key.inherit_misses(shape.misses.div_ceil(2));
+        key.inherit_misses(shape.misses.div_ceil(ENDLESS_MISSES / 2));
         key.generalize(self.target);
         let outer = self.in_slot.clone();
         self.in_slot.get_or_insert_with(|| place.clone());
-        let slots = (0..longest.max(1) + shape.misses as usize / 2).map(|_| Slot {
+        let slots = (0..longest.max(1) + shape.misses.checked_ilog2().unwrap_or(0) as usize).map(|_| Slot {
             present: self.bit(place.claim(Claim::Exists)),
             key: self.cell(&key, place, None),
             value: value.as_ref().map(|value| self.cell(value, place, None)),

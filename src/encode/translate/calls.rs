@@ -178,21 +178,26 @@ impl<'a> Encoder<'a> {
     }
 
     fn mentions_primes(&mut self, def: DefId) -> bool {
-        let program = self.program;
-        *self.memos.primes.entry(def).or_insert_with(|| {
-            let (mut seen, mut pending) = (FxHashSet::default(), vec![program[def].body]);
-            while let Some(expr) = pending.pop() {
-                let node = &program[expr];
-                if node.level >= Level::Action || matches!(node.expr, Expr::Enabled { .. }) {
-                    return true;
-                }
-                if let Expr::Call(callee, _) | Expr::Lambda(callee) = node.expr {
-                    pending.extend(seen.insert(callee).then(|| program[callee].body));
-                }
-                pending.extend(node.expr.children());
+        let (program, known) = (self.program, &mut self.memos.primes);
+        if let Some(&answer) = known.get(&def) {
+            return answer;
+        }
+        let (mut seen, mut pending) = (FxHashSet::from_iter([def]), vec![program[def].body]);
+        while let Some(expr) = pending.pop() {
+            let node = &program[expr];
+            let callee = node.expr.def();
+            let answer = callee.and_then(|callee| known.get(&callee).copied());
+            if node.level >= Level::Action || matches!(node.expr, Expr::Enabled { .. }) || answer == Some(true) {
+                known.insert(def, true);
+                return true;
             }
-            false
-        })
+            pending.extend(
+                callee.filter(|&callee| answer.is_none() && seen.insert(callee)).map(|callee| program[callee].body),
+            );
+            pending.extend(node.expr.children());
+        }
+        known.extend(seen.into_iter().map(|def| (def, false)));
+        false
     }
 }
 
