@@ -9,8 +9,10 @@ pub const MAX_ELEMENTS: usize = 1 << 21;
 pub const MAX_VISITED: f64 = (1u64 << 34) as f64;
 /// The most binary digits in a product or a power.
 pub const MAX_INTEGER_BITS: u64 = 1 << 20;
-/// The most values, at 16 bytes each, in the elements of one listed set or the arguments of one recursion.
+/// The most values, at 16 bytes each, in the elements of one listed set.
 pub const MAX_HELD_VALUES: usize = 1 << 25;
+/// The same for the arguments of one recursion, which two engines may run into at once.
+const MAX_HELD_ARGUMENTS: usize = 1 << 24;
 
 const STACK_RESERVE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 16 << 20;
@@ -56,7 +58,8 @@ impl Evaluator<'_> {
     /// Notes the lowest address to which this stack, which grows downwards, may be used.
     fn find_stack_floor(&self) {
         let marker = 0u8;
-        let room = stacker::remaining_stack().unwrap_or(0);
+        // A large stack would let an endless recursion fill it, and make the limit depend on the thread.
+        let room = stacker::remaining_stack().unwrap_or(0).min(STACK_SEGMENT);
         self.stack_floor.set((&raw const marker).addr().saturating_sub(room) + STACK_RESERVE);
     }
 
@@ -86,7 +89,7 @@ impl Evaluator<'_> {
     pub(super) fn recursing<T>(&self, work: impl FnOnce() -> EvalResult<T>) -> EvalResult<T> {
         self.tick()?;
         let before = self.held_values.get();
-        if before.is_some_and(|held| held > MAX_HELD_VALUES) {
+        if before.is_some_and(|held| held > MAX_HELD_ARGUMENTS) {
             return Err(unsupported("the arguments of the recursion take too much memory: does it end?"));
         }
         self.held_values.set(before.or(Some(0)));

@@ -59,7 +59,7 @@ fn definitions(units: &[Unit]) -> BTreeMap<String, Form> {
         if is_declaration {
             forms.extend(binders.iter().map(|name| (name.text.clone(), leaf(&kind))));
         } else {
-            let name = binders.first().map_or_else(|| kind.clone(), |name| name.text.clone());
+            let name = binders.first().map_or("an unnamed statement", |name| &name.text).to_owned();
             let parts = binders.iter().map(|name| leaf(&name.text)).chain(children.into_iter().map(form)).collect();
             forms.entry(name).or_insert_with(|| leaf("")).1.push(Form(kind, parts));
         }
