@@ -11,8 +11,8 @@ pub const MAX_VISITED: f64 = (1u64 << 34) as f64;
 pub const MAX_INTEGER_BITS: u64 = 1 << 20;
 /// The most values, at 16 bytes each, in the elements of one listed set.
 pub const MAX_HELD_VALUES: usize = 1 << 25;
-/// The same for the arguments of one recursion, which two engines may run into at once.
-const MAX_HELD_ARGUMENTS: usize = 1 << 24;
+/// The same for the arguments of one recursion, which several engines may run into at once.
+const MAX_HELD_ARGUMENTS: usize = 1 << 23;
 
 const STACK_RESERVE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 16 << 20;
