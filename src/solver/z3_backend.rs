@@ -119,10 +119,10 @@ impl Backend for Z3 {
         match self.solver.check_assumptions(&assumptions) {
             SatResult::Sat => Ok(true),
             SatResult::Unsat => Ok(false),
-            SatResult::Unknown if effort.is_some() => Err(Halt::OutOfEffort),
-            SatResult::Unknown => {
-                Err(Halt::Failed(format!("Z3 gave up: {}", self.solver.get_reason_unknown().unwrap_or_default())))
-            }
+            SatResult::Unknown => match self.solver.get_reason_unknown().unwrap_or_default() {
+                reason if reason.contains("conflicts") => Err(Halt::OutOfEffort),
+                reason => Err(Halt::Failed(format!("Z3 gave up: {reason}"))),
+            },
         }
     }
 

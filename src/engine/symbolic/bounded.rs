@@ -12,7 +12,12 @@ use crate::encode::Bit;
 use crate::outcome::Question;
 use crate::solver::{Halt, Stop, Workload};
 use itertools::Itertools;
+use parking_lot::Mutex;
 
+/// Conflicts before a hard query first looks for new lemmas.
+const SLICE: u32 = 10_000;
+/// More lemmas than this in every state slow the solver down.
+const MAX_LEMMAS: usize = 20_000;
 const MEMORY_BUDGET: usize = 6 << 30;
 
 pub struct Bounded<'a> {
@@ -21,28 +26,26 @@ pub struct Bounded<'a> {
     level: usize,
     reductions: Reductions,
     interleaving: Option<Interleaving>,
-    lemmas: &'a [Cube],
-    /// How many states have the lemmas asserted.
-    strengthened: usize,
+    /// They hold in all the states that the machine reaches. More may come at any time.
+    lemmas: &'a Mutex<Vec<Cube>>,
+    /// For each state after the first: whether the step to it fits and passes the constraints, and how many lemmas it has been given.
+    arrivals: Vec<(Bit, usize)>,
+    stop: Stop<'a>,
 }
 
 impl<'a> Bounded<'a> {
-    pub fn new(machine: &'a Machine, reductions: Reductions, stop: Stop<'a>) -> Self {
+    pub fn new(machine: &'a Machine, reductions: Reductions, lemmas: &'a Mutex<Vec<Cube>>, stop: Stop<'a>) -> Self {
         let unrolling = Unrolling::new(machine, Origin::Init, Workload::FewHard, stop);
-        Bounded { unrolling, level: 0, reductions, interleaving: None, lemmas: &[], strengthened: 0 }
+        Bounded { unrolling, level: 0, reductions, interleaving: None, lemmas, arrivals: Vec::new(), stop }
     }
 
-    /// Supplies lemmas that hold in all the states that the machine reaches.
-    pub fn strengthen(&mut self, lemmas: &'a [Cube]) {
-        self.lemmas = lemmas;
-    }
-
-    /// The newest state only counts if the step to it `arrives`.
-    fn assert_lemmas(&mut self, arrives: Bit) {
-        while !self.lemmas.is_empty() && self.strengthened <= self.level {
-            let condition = if self.strengthened == self.level { arrives } else { Bit::TRUE };
-            self.lemmas.iter().for_each(|lemma| self.unrolling.exclude(self.strengthened, lemma, condition));
-            self.strengthened += 1;
+    fn assert_new_lemmas(&mut self) {
+        let lemmas = self.lemmas.lock();
+        let count = lemmas.len().min(MAX_LEMMAS);
+        for (state, (arrives, given)) in (1..).zip(&mut self.arrivals) {
+            lemmas[std::mem::replace(given, count)..count]
+                .iter()
+                .for_each(|lemma| self.unrolling.exclude(state, lemma, *arrives));
         }
     }
 
@@ -73,7 +76,7 @@ impl<'a> Bounded<'a> {
                 self.unrolling.assert_at(step, machine.next.moves);
                 let arrives = [!machine.next.overflow, machine.passes].map(|bit| self.unrolling.at(step, bit));
                 let arrives = self.unrolling.solver.terms.all(arrives);
-                self.assert_lemmas(arrives);
+                self.arrivals.push((arrives, 0));
                 let mut failures = self.failures(step, &[Timing::Step], Bit::TRUE);
                 failures.extend(self.failures(self.level, &[Timing::State], arrives));
                 failures
@@ -127,19 +130,25 @@ impl<'a> Bounded<'a> {
         Ok(witness)
     }
 
-    /// The reductions cost more than they save until a level turns out to be hard.
+    /// A query is taken up again with ever more effort. The first attempt goes without the reductions, which cost more
+    /// than they save until a level turns out to be hard. Between the others it takes in new lemmas.
     fn solve(&mut self, failures: &[Bit], up_to_renaming: bool) -> Result<bool, Halt> {
-        if self.interleaving.is_none() && self.reductions.after_conflicts > 0 {
-            self.unrolling.solver.effort = Some(self.reductions.after_conflicts);
-            let answer = self.unrolling.solver.solve_with_clause(failures, &[]);
+        let failure = self.unrolling.solver.terms.any(failures.iter().copied());
+        let mut effort = if self.interleaving.is_none() { self.reductions.after_conflicts } else { SLICE };
+        loop {
+            self.assert_new_lemmas();
+            let mut assumptions = vec![failure];
+            if let Some(interleaving) = &mut self.interleaving {
+                assumptions.extend(interleaving.restrict(&mut self.unrolling, self.level, up_to_renaming));
+            }
+            self.unrolling.solver.effort = Some(effort);
+            let answer = if effort == 0 { Err(Halt::OutOfEffort) } else { self.unrolling.solver.solve(&assumptions) };
             self.unrolling.solver.effort = None;
             if answer != Err(Halt::OutOfEffort) {
                 return answer;
             }
+            self.interleaving.get_or_insert_with(|| Interleaving::new(&mut self.unrolling, self.reductions, self.stop));
+            effort = effort.saturating_mul(2).max(SLICE);
         }
-        let interleaving =
-            self.interleaving.get_or_insert_with(|| Interleaving::new(&mut self.unrolling, self.reductions));
-        let assumptions = interleaving.restrict(&mut self.unrolling, self.level, up_to_renaming);
-        self.unrolling.solver.solve_with_clause(failures, &assumptions)
     }
 }

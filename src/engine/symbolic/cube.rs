@@ -8,6 +8,9 @@ use indexmap::IndexSet;
 /// A conjunction, sorted.
 pub type Cube = Vec<Literal>;
 
+/// A lemma and its images under a symmetry. They tend to stand or fall together, so the first speaks for all.
+pub type Family = Vec<Cube>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Literal {
     /// One of [`Machine::atom`] has this value.

@@ -8,19 +8,23 @@
 //! property for the last step.
 //!
 //! **Counting.** That `k` steps cannot do `k + 1` things is the pigeonhole principle, which takes a solver exponential
-//! time. So it is told outright that at most `k` different actions have been taken. This removes no trace.
+//! time. So it is told outright that the steps of all processes add up to `k`, and what each process's share is at
+//! least. This removes no trace.
 
 use super::Reductions;
 use super::machine::{Concern, Machine, Timing};
 use super::precedence::Precedence;
+use super::processes::{Process, processes};
 use super::rewrite::LeafFinder;
 use super::unrolling::Unrolling;
 use crate::encode::{Bit, Leaf, Term};
-use crate::solver::Solver;
+use crate::solver::{Solver, Stop};
 use indexmap::{IndexMap, IndexSet};
 
 /// Counting takes about this many clauses at most, for each level.
 const COUNTING_BUDGET: usize = 400_000;
+
+const MAX_COUNTED_STEPS: usize = 100;
 
 pub struct Interleaving {
     ordering: Option<Ordering>,
@@ -29,20 +33,16 @@ pub struct Interleaving {
 }
 
 impl Interleaving {
-    pub fn new(unrolling: &mut Unrolling, reductions: Reductions) -> Self {
+    pub fn new(unrolling: &mut Unrolling, reductions: Reductions, stop: Stop) -> Self {
         let machine = unrolling.machine;
         let precedence =
             (reductions.precedence && !machine.interchangeable.is_empty()).then(|| Precedence::new(unrolling));
-        let actions = machine.next.selectors.len();
+
         Interleaving {
             ordering: (reductions.ordering && !machine.has_constraints)
                 .then(|| Ordering::new(machine, precedence.is_some())),
             precedence,
-            counting: reductions.counting.then(|| Counting {
-                taken: vec![Bit::FALSE; actions],
-                steps: 0,
-                switch: None,
-            }),
+            counting: reductions.counting.then(|| Counting::new(machine, stop)),
         }
     }
 
@@ -143,13 +143,22 @@ impl Ordering {
 }
 
 struct Counting {
+    processes: Vec<Process>,
     /// For each action, whether it is among the first `steps`.
     taken: Vec<Bit>,
     steps: usize,
     switch: Option<Bit>,
 }
 
+/// A lower bound in unary: bit `i` is implied when the count exceeds `i`.
+type Count = Vec<Bit>;
+
 impl Counting {
+    fn new(machine: &Machine, stop: Stop) -> Self {
+        let taken = vec![Bit::FALSE; machine.next.selectors.len()];
+        Counting { processes: processes(machine, stop), taken, steps: 0, switch: None }
+    }
+
     fn bound(&mut self, unrolling: &mut Unrolling, steps: usize) -> Option<Bit> {
         if self.steps == steps {
             return self.switch;
@@ -160,28 +169,43 @@ impl Counting {
                 *taken = unrolling.solver.terms.or(*taken, selected);
             }
         }
-        let solver = &mut unrolling.solver;
         if let Some(switch) = self.switch.take() {
-            solver.assert(!switch);
+            unrolling.solver.assert(!switch);
         }
-        let taken: Vec<Bit> = self.taken.iter().copied().filter(|&bit| bit != Bit::FALSE).collect();
-        if taken.len() > steps && taken.len() * steps <= COUNTING_BUDGET {
+        if steps <= MAX_COUNTED_STEPS && self.taken.len() * steps <= COUNTING_BUDGET {
+            let counts: Vec<Count> = self.processes.iter().map(|process| self.steps_of(process, unrolling)).collect();
+            let solver = &mut unrolling.solver;
+            let too_many = *sum(solver, &counts, steps + 1).get(steps)?;
             let switch = *self.switch.insert(solver.fresh_bit());
-            let too_many = at_least(solver, &taken, steps + 1)[steps];
             solver.add_clause(&[!switch, !too_many]);
         }
         self.switch
     }
+
+    /// A process has taken a step for each of its actions that occurred, and as many as its slots now show.
+    fn steps_of(&self, process: &Process, unrolling: &mut Unrolling) -> Count {
+        let (machine, limit) = (unrolling.machine, self.steps + 1);
+        let taken = process.actions.iter().map(|&action| self.taken[action]).filter(|&taken| taken != Bit::FALSE);
+        let mut count = sum(&mut unrolling.solver, &taken.map(|taken| vec![taken]).collect::<Vec<_>>(), limit);
+        let fits = unrolling.at(self.steps - 1, !machine.next.overflow);
+        for &(slot, distance) in &process.distances {
+            let is_set = unrolling.at(self.steps, machine.state.bits[slot]);
+            let shows = unrolling.solver.terms.and(is_set, fits);
+            count.resize(count.len().max(distance.min(limit)), Bit::FALSE);
+            count.iter_mut().take(distance).for_each(|bit| *bit = unrolling.solver.terms.or(*bit, shows));
+        }
+        count
+    }
 }
 
-/// A totalizer (Bailleux and Boufkhad, 2003): result `i` is implied by `i + 1` of `bits`, for `i` below `limit`.
-fn at_least(solver: &mut Solver, bits: &[Bit], limit: usize) -> Vec<Bit> {
-    if bits.len() == 1 {
-        return bits.to_vec();
+/// A totalizer (Bailleux and Boufkhad, 2003) that counts up to `limit`.
+fn sum(solver: &mut Solver, counts: &[Count], limit: usize) -> Count {
+    if counts.len() < 2 {
+        return counts.concat();
     }
-    let (left, right) = bits.split_at(bits.len() / 2);
-    let [left, right] = [left, right].map(|half| [vec![Bit::TRUE], at_least(solver, half, limit)].concat());
-    let sums: Vec<Bit> = (0..limit.min(bits.len())).map(|_| solver.fresh_bit()).collect();
+    let (left, right) = counts.split_at(counts.len() / 2);
+    let [left, right] = [left, right].map(|half| [vec![Bit::TRUE], sum(solver, half, limit)].concat());
+    let sums: Count = (0..limit.min(left.len() + right.len() - 2)).map(|_| solver.fresh_bit()).collect();
     for (i, j) in itertools::iproduct!(0..left.len(), 0..right.len()) {
         if let Some(&sum) = sums.get((i + j).wrapping_sub(1)) {
             solver.add_clause(&[!left[i], !right[j], sum]);

@@ -3,7 +3,7 @@
 use super::Options;
 use super::bounded::Bounded;
 use super::machine::Machine;
-use super::proof::{self, Attempt, Groundwork, Proof, Shared};
+use super::proof::{Attempt, Groundwork, Proof, Prover, Shared};
 use super::unrolling::Witness;
 use crate::engine::Control;
 use crate::solver::{Halt, Stop};
@@ -145,14 +145,12 @@ impl<'a> Race<'a> {
     }
 
     fn unroll(&self, stop: Stop) -> Result<Verdict, Halt> {
-        let mut bounded = Bounded::new(self.machine, self.options.reductions, stop);
+        let mut bounded = Bounded::new(self.machine, self.options.reductions, &self.shared.lemmas, stop);
         for level in 0..=self.depth.unwrap_or(usize::MAX) {
             if stop() {
                 return Err(Halt::Stopped);
             }
-            if let Some(lemmas) = self.shared.lemmas.get() {
-                bounded.strengthen(lemmas);
-            }
+
             if let Some(witness) = bounded.advance(level < self.clean_levels.load(Relaxed))? {
                 return Ok(Verdict::Failure(witness));
             }
@@ -170,6 +168,7 @@ impl<'a> Race<'a> {
     }
 
     fn prove(&self, index: usize, stop: Stop) -> Result<Attempt, Halt> {
-        proof::attempt(self.machine, self.samples, self.options, index, &self.shared, stop)
+        Prover { machine: self.machine, options: self.options, variant: index, shared: &self.shared, stop }
+            .attempt(self.samples)
     }
 }

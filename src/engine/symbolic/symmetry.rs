@@ -4,7 +4,8 @@
 
 use super::cube::{Cube, Literal, sorted};
 use super::machine::Machine;
-use crate::encode::{Claim, Fact, Number, Place};
+use super::renumbering::Numbering;
+use crate::encode::{Claim, Fact, Number};
 use crate::value::Value;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -18,10 +19,10 @@ const MAX_MODEL_VALUES: usize = 100;
 pub struct Symmetry {
     /// The values within a class are interchangeable.
     pub classes: Vec<Vec<Value>>,
-    generators: Vec<Renaming>,
+    pub generators: Vec<Renaming>,
 }
 
-struct Renaming {
+pub struct Renaming {
     /// The image of each slot, and whether it is negated.
     slots: Vec<(u32, bool)>,
     /// The image of zero and of each integer slot.
@@ -55,69 +56,64 @@ pub fn mentioned(fact: &Fact) -> impl Iterator<Item = &Value> {
     fact.place.path.iter().chain(claimed)
 }
 
-/// The place of each integer slot.
-pub fn integer_places(machine: &Machine) -> Vec<Option<&Place>> {
-    let mut places = vec![None; machine.state.ints.len()];
-    for number in machine.system.layout.integers() {
-        if let Number::Unbounded { place, slot } = number {
-            places[*slot as usize] = Some(place);
-        }
-    }
-    places
-}
-
 struct Meanings<'a> {
     machine: &'a Machine,
     slots: FxHashMap<Fact, (u32, bool)>,
     integers: Vec<Option<Fact>>,
 }
 
-impl Meanings<'_> {
-    fn swap(&self, a: &Value, b: &Value) -> Option<Renaming> {
-        let permutation = transposition(a, b);
-        let initial = &self.machine.init.result.bits;
-        let image = |(slot, fact): (usize, &Fact)| {
-            let (image, negated) =
-                *self.slots.get(&if is_opaque(fact) { fact.clone() } else { fact.permuted(&permutation) })?;
-            (initial[slot].constant() == initial[image as usize].negated_if(negated).constant())
-                .then_some((image, negated))
-        };
-        let integer_image = |(slot, fact): (usize, &Option<Fact>)| {
-            let Some(fact) = fact else { return Some(slot as u32 + 1) };
-            let image = Some(fact.permuted(&permutation));
-            Some(self.integers.iter().position(|other| *other == image)? as u32 + 1)
-        };
-        Some(Renaming {
-            slots: self.machine.system.layout.facts().iter().enumerate().map(image).collect::<Option<_>>()?,
-            quantities: [Some(0)]
-                .into_iter()
-                .chain(self.integers.iter().enumerate().map(integer_image))
-                .collect::<Option<_>>()?,
-        })
-    }
-}
-
-impl Symmetry {
-    pub fn new(machine: &Machine) -> Self {
+impl<'a> Meanings<'a> {
+    fn new(machine: &'a Machine) -> Self {
         let layout = &machine.system.layout;
         let mut slots = FxHashMap::default();
         for (slot, fact) in (0..).zip(layout.facts()) {
             slots.insert(fact.clone(), (slot, false));
             slots.extend(layout.fact_when_clear(slot).map(|fact| (fact.clone(), (slot, true))));
         }
-        let as_fact = |place: &Place| Fact { place: place.clone(), claim: Claim::IsInteger };
-        let integers: Vec<_> = integer_places(machine).into_iter().map(|place| place.map(as_fact)).collect();
-        let mut values = BTreeSet::new();
-        slots
-            .keys()
-            .chain(integers.iter().flatten())
-            .flat_map(mentioned)
-            .for_each(|value| collect_model_values(value, &mut values));
-        let (meanings, mut symmetry) = (Meanings { machine, slots, integers }, Symmetry::default());
+        let mut integers = vec![None; machine.state.ints.len()];
+        for number in layout.integers() {
+            if let Number::Unbounded { place, slot } = number {
+                integers[*slot as usize] = Some(place.claim(Claim::IsInteger));
+            }
+        }
+        Meanings { machine, slots, integers }
+    }
+
+    fn facts(&self) -> impl Iterator<Item = &Fact> {
+        self.slots.keys().chain(self.integers.iter().flatten())
+    }
+
+    /// `None` if the layout has no slot for some image.
+    fn renaming(&self, rename: impl Fn(&Fact) -> Fact) -> Option<Renaming> {
+        let image = |fact: &Fact| self.slots.get(&if is_opaque(fact) { fact.clone() } else { rename(fact) }).copied();
+        let integer_image = |(slot, fact): (usize, &Option<Fact>)| {
+            let Some(fact) = fact else { return Some(slot as u32 + 1) };
+            let image = Some(rename(fact));
+            Some(self.integers.iter().position(|other| *other == image)? as u32 + 1)
+        };
+        let quantities = [Some(0)].into_iter().chain(self.integers.iter().enumerate().map(integer_image));
+        let slots = self.machine.system.layout.facts().iter().map(image);
+        Some(Renaming { slots: slots.collect::<Option<_>>()?, quantities: quantities.collect::<Option<_>>()? })
+    }
+
+    fn swap(&self, a: &Value, b: &Value) -> Option<Renaming> {
+        let (permutation, initial) = (transposition(a, b), &self.machine.init.result.bits);
+        self.renaming(|fact| fact.permuted(&permutation)).filter(|renaming| {
+            let mut images = initial.iter().zip(&renaming.slots);
+            images.all(|(bit, &(image, negated))| {
+                bit.constant() == initial[image as usize].negated_if(negated).constant()
+            })
+        })
+    }
+}
+
+impl Symmetry {
+    pub fn new(machine: &Machine) -> Self {
+        let (meanings, mut symmetry, mut values) = (Meanings::new(machine), Symmetry::default(), BTreeSet::new());
+        meanings.facts().flat_map(mentioned).for_each(|value| collect_model_values(value, &mut values));
         for value in values.into_iter().take(MAX_MODEL_VALUES) {
-            let joined =
-                symmetry.classes.iter_mut().find_map(|class| Some((meanings.swap(class.last()?, &value)?, class)));
-            match joined {
+            let mut classes = symmetry.classes.iter_mut();
+            match classes.find_map(|class| Some((meanings.swap(class.last()?, &value)?, class))) {
                 Some((renaming, class)) => {
                     class.push(value);
                     symmetry.generators.push(renaming);
@@ -127,6 +123,19 @@ impl Symmetry {
         }
         symmetry.classes.retain(|class| class.len() > 1);
         symmetry
+    }
+
+    /// Also swaps the integers that seem to number processes, if `is_plausible` accepts such a swap of the literals.
+    pub fn add_numbered_processes(
+        &mut self,
+        machine: &Machine,
+        is_plausible: impl Fn(&dyn Fn(&Cube) -> Option<Cube>) -> bool,
+    ) {
+        let meanings = Meanings::new(machine);
+        let Some(numbering) = Numbering::guess(meanings.facts()) else { return };
+        let swaps = numbering.numbers.windows(2).take(MAX_MODEL_VALUES);
+        let swaps = swaps.filter_map(|pair| meanings.renaming(|fact| numbering.swapped(fact, pair[0], pair[1])));
+        self.generators.extend(swaps.filter(|swap| is_plausible(&|cube| swap.apply(cube))));
     }
 
     /// The cube and then its images; the cube alone if they are too many, or cannot be named.

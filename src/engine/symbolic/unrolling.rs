@@ -22,8 +22,18 @@ pub struct Unrolling<'a> {
     pub machine: &'a Machine,
     pub solver: Solver<'a>,
     origin: Origin,
+    projection: Projection,
     /// Init's copy, then that of each state with the step from it.
     copies: Vec<Copy>,
+}
+
+/// Leaves out some actions, and lets some slots change freely at every step.
+#[derive(Default)]
+pub struct Projection {
+    /// The nodes of their selectors.
+    pub idle: FxHashSet<usize>,
+    pub free_bits: FxHashSet<u32>,
+    pub free_ints: FxHashSet<u32>,
 }
 
 #[derive(Default)]
@@ -54,7 +64,8 @@ const NODE_BYTES: usize = 250;
 impl<'a> Unrolling<'a> {
     pub fn new(machine: &'a Machine, origin: Origin, workload: Workload, stop: Stop<'a>) -> Self {
         let solver = Solver::new(machine.solver, workload, Terms::default(), stop);
-        let mut unrolling = Unrolling { machine, solver, origin, copies: Vec::new() };
+        let mut unrolling =
+            Unrolling { machine, solver, origin, projection: Projection::default(), copies: Vec::new() };
         if origin == Origin::Anywhere {
             unrolling.assert_at(0, machine.system.well_formed);
         }
@@ -66,6 +77,10 @@ impl<'a> Unrolling<'a> {
         let mut unrolling = Unrolling::new(machine, Origin::Init, workload, stop);
         unrolling.assert_init();
         unrolling
+    }
+
+    pub fn projected(machine: &'a Machine, projection: Projection, stop: Stop<'a>) -> Self {
+        Unrolling { projection, ..Unrolling::from_initial_state(machine, Workload::ManyEasy, stop) }
     }
 
     pub fn assert_init(&mut self) {
@@ -102,7 +117,9 @@ impl<'a> Unrolling<'a> {
 
     fn view(&mut self, index: usize) -> View<'_, 'a> {
         while self.copies.len() <= index {
-            self.copies.push(Copy { bits: vec![uncopied(); self.machine.terms().nodes().len()], ..Copy::default() });
+            let mut bits = vec![uncopied(); self.machine.terms().nodes().len()];
+            self.projection.idle.iter().for_each(|&selector| bits[selector] = Bit::FALSE);
+            self.copies.push(Copy { bits, ..Copy::default() });
         }
         View { unrolling: self, index }
     }
@@ -185,7 +202,8 @@ impl Rewrite for View<'_, '_> {
 
     fn bool_leaf(&mut self, leaf: Leaf) -> Bit {
         if let Leaf::Current(slot) = leaf {
-            return match self.previous() {
+            let is_free = self.unrolling.projection.free_bits.contains(&slot);
+            return match self.previous().filter(|_| !is_free) {
                 Some((mut previous, slots)) => previous.bit(slots.bits[slot as usize]),
                 None => self.unrolling.solver.fresh_bit(),
             };
@@ -201,7 +219,8 @@ impl Rewrite for View<'_, '_> {
 
     fn int_leaf(&mut self, leaf: Leaf) -> Int {
         if let Leaf::Current(slot) = leaf {
-            return match self.previous() {
+            let is_free = self.unrolling.projection.free_ints.contains(&slot);
+            return match self.previous().filter(|_| !is_free) {
                 Some((mut previous, slots)) => previous.int(slots.ints[slot as usize]),
                 None => self.unrolling.solver.fresh_int(),
             };

@@ -1,7 +1,7 @@
 //! PDR's frames, and the queries about them. Frame 0 is Init. Frame `i` consists of the lemmas of level `i` and above,
 //! and holds in every state within `i` steps.
 
-use super::super::cube::{Cube, Literal};
+use super::super::cube::{Cube, Family, Literal};
 use super::super::machine::{Check, Machine};
 use super::super::unrolling::{Inputs, Origin, Unrolling};
 use super::cells::Cells;
@@ -12,14 +12,11 @@ use crate::solver::{Halt, Stop, Workload};
 /// Each query leaves a dead variable behind, and pushed lemmas a dead clause. So the solver is renewed this often.
 const QUERIES_PER_SOLVER: usize = 4_000;
 
-/// A lemma and its images under the symmetry. They stand or fall together, so the first speaks for all.
-pub type Family = Vec<Cube>;
-
 pub struct Frames<'a> {
     /// Levels start at 1.
     pub levels: Vec<Vec<Family>>,
     /// Lemmas that are known to be inductive.
-    pub invariants: &'a [Cube],
+    pub invariants: Vec<Cube>,
     cells: &'a Cells,
     initial: Unrolling<'a>,
     later: Unrolling<'a>,
@@ -37,10 +34,10 @@ pub enum Entry {
 }
 
 impl<'a> Frames<'a> {
-    pub fn new(machine: &'a Machine, invariants: &'a [Cube], cells: &'a Cells, stop: Stop<'a>) -> Self {
+    pub fn new(machine: &'a Machine, invariants: Vec<Cube>, cells: &'a Cells, stop: Stop<'a>) -> Self {
         let mut initial = Unrolling::from_initial_state(machine, Workload::ManyEasy, stop);
         initial.assert_at(0, machine.next.legal);
-        let later = Self::step_from_anywhere(machine, invariants, stop);
+        let later = Self::step_from_anywhere(machine, &invariants, stop);
         Frames {
             levels: vec![Vec::new()],
             invariants,
@@ -80,13 +77,18 @@ impl<'a> Frames<'a> {
         self.levels[level].push(family);
     }
 
+    pub fn add_invariant(&mut self, cube: Cube) {
+        self.later.exclude(0, &cube, Bit::TRUE);
+        self.invariants.push(cube);
+    }
+
     /// Must not be called while a family is taken out of `levels`.
     pub fn renew_if_due(&mut self) {
         if self.queries < QUERIES_PER_SOLVER {
             return;
         }
         self.queries = 0;
-        self.later = Self::step_from_anywhere(self.later.machine, self.invariants, self.stop);
+        self.later = Self::step_from_anywhere(self.later.machine, &self.invariants, self.stop);
         self.switches.truncate(1);
         for level in 1..self.levels.len() {
             self.add_switch();
@@ -108,7 +110,7 @@ impl<'a> Frames<'a> {
                 matches!(own, Literal::AtMost { left: l, right: r, .. } if (l, r) == (left, right)) && own <= literal
             }),
         };
-        self.levels[level..].iter().flatten().flatten().chain(self.invariants).any(|lemma| lemma.iter().all(implied))
+        self.levels[level..].iter().flatten().flatten().chain(&self.invariants).any(|lemma| lemma.iter().all(implied))
     }
 
     /// If an initial state lies in the cube, the inputs of Init that lead to one.

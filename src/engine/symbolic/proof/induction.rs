@@ -55,7 +55,8 @@ impl<'a> Hypothesis<'a> {
 
 /// A failure among the first `k` steps.
 pub fn base_case(machine: &Machine, k: usize, stop: Stop) -> Result<Option<Witness>, Halt> {
-    let mut bounded = Bounded::new(machine, Reductions { ordering: false, ..Reductions::default() }, stop);
+    let (plain, no_lemmas) = (Reductions { after_conflicts: u32::MAX, ..Reductions::default() }, Default::default());
+    let mut bounded = Bounded::new(machine, plain, &no_lemmas, stop);
     (0..=k).find_map(|_| bounded.advance(false).transpose()).transpose()
 }
 

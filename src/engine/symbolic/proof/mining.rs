@@ -1,13 +1,13 @@
 //! Guesses lemmas: the cubes of one or two literals in which no sampled state lies.
 
-use super::super::cube::{Cube, Literal, sorted};
+use super::super::cube::{Cube, Family, Literal, sorted};
 use super::super::machine::Machine;
 use super::super::symmetry::Symmetry;
 use super::cells::Cells;
 use super::samples::Samples;
 use crate::solver::Stop;
-use indexmap::IndexSet;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 /// Pairs are formed among at most this many literals.
 const MAX_LITERALS: usize = 4_000;
@@ -15,6 +15,8 @@ const MAX_LITERALS: usize = 4_000;
 const MIN_EXPECTED_MEETINGS: f64 = 8.0;
 /// Differences are guessed among at most this many integers.
 const MAX_QUANTITIES: usize = 40;
+/// How many guesses judge a renaming.
+const JURY: usize = 500;
 const MAX_BOUND: u64 = 1 << 60;
 
 struct Column {
@@ -23,18 +25,40 @@ struct Column {
     count: usize,
 }
 
-/// The conjuncts of the invariants, and about `limit` guesses, closed under the symmetry.
-pub fn candidates(
-    machine: &Machine,
-    samples: &Samples,
-    cells: &Cells,
-    symmetry: &Symmetry,
-    limit: usize,
-    stop: Stop,
-) -> Vec<Cube> {
-    let mut found: IndexSet<Cube> = machine.violations().filter(|cube| !samples.meet(cube)).collect();
+pub struct Guesses {
+    /// The conjuncts of the invariants, and single literals.
+    singles: Vec<Cube>,
+    /// The most surprising first.
+    pairs: Vec<Cube>,
+}
+
+impl Guesses {
+    /// Whether a renaming mostly turns the best guesses into cubes without samples too.
+    pub fn survive(&self, samples: &Samples, rename: &dyn Fn(&Cube) -> Option<Cube>) -> bool {
+        let best = &self.pairs[..self.pairs.len().min(JURY)];
+        10 * best.iter().filter_map(rename).filter(|image| samples.meet(image)).count() <= best.len()
+    }
+
+    /// The singles and about `limit` more cubes, with their images.
+    pub fn families(&self, samples: &Samples, symmetry: &Symmetry, limit: usize) -> Vec<Family> {
+        let (mut seen, mut families, mut size) = (FxHashSet::default(), Vec::new(), 0);
+        for cube in self.singles.iter().chain(&self.pairs) {
+            if size < self.singles.len() + limit && !seen.contains(cube) {
+                let mut family = symmetry.orbit(cube);
+                seen.extend(family.iter().cloned());
+                family.retain(|image| !samples.meet(image));
+                size += family.len();
+                families.push(family);
+            }
+        }
+        families
+    }
+}
+
+pub fn guess(machine: &Machine, samples: &Samples, cells: &Cells, stop: Stop) -> Guesses {
+    let mut singles: Vec<Cube> = machine.violations().filter(|cube| !samples.meet(cube)).collect();
     if samples.words() == 0 {
-        return found.into_iter().collect();
+        return Guesses { singles, pairs: Vec::new() };
     }
     let pairs = (0..machine.quantities.len().min(MAX_QUANTITIES) as u32).permutations(2).map(|pair| (pair[0], pair[1]));
     let bounds = pairs.clone().filter_map(|(left, right)| {
@@ -54,22 +78,12 @@ pub fn candidates(
     let total = samples.words() * 64;
     let (never, mut sometimes): (Vec<_>, Vec<_>) =
         columns.filter(|column| column.count < total).partition(|column| column.count == 0);
-    found.extend(never.iter().map(|column| vec![column.literal]).chain(bounds));
+    singles.extend(never.iter().map(|column| vec![column.literal]).chain(bounds));
     sometimes.sort_by_key(|column| std::cmp::Reverse(column.count.min(total - column.count)));
     sometimes.truncate(MAX_LITERALS);
-    let limit = found.len() + limit;
-    for cube in disjoint_pairs(&sometimes, cells, total, stop) {
-        if found.len() < limit && !found.contains(&cube) {
-            let orbit = symmetry.orbit(&cube);
-            if !orbit.iter().any(|image| samples.meet(image)) {
-                found.extend(orbit);
-            }
-        }
-    }
-    found.into_iter().collect()
+    Guesses { singles, pairs: disjoint_pairs(&sometimes, cells, total, stop).collect() }
 }
 
-/// The most surprising first.
 fn disjoint_pairs(columns: &[Column], cells: &Cells, total: usize, stop: Stop) -> impl Iterator<Item = Cube> {
     let mut pairs = Vec::new();
     for (index, a) in columns.iter().enumerate().take_while(|_| !stop()) {

@@ -20,7 +20,7 @@ pub use groundwork::Groundwork;
 pub use induction::Proof;
 
 use super::Options;
-use super::cube::Cube;
+use super::cube::{Cube, Family};
 use super::machine::{Machine, Values};
 use super::replay::our_bug;
 use super::symmetry::Symmetry;
@@ -28,9 +28,12 @@ use super::unrolling::Witness;
 use crate::solver::{Halt, Kind, Stop};
 use crate::value::State;
 use cells::Cells;
+use houdini::Houdini;
 use parking_lot::Mutex;
+use pdr::Pdr;
 use samples::Samples;
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 use walker::Walker;
 
 /// Gates to evaluate for the samples: about a tenth of a second.
@@ -41,6 +44,8 @@ const INDUCTION_EFFORT: u32 = 2_000;
 /// k-induction unrolls at most this many nodes, and at most [`MAX_K`] steps.
 const INDUCTION_NODES: usize = 60_000;
 const MAX_K: usize = 4;
+/// PDR spends at most one part in this many on finding out which lemmas to share.
+const HARVEST_SHARE: u32 = 8;
 const MAX_SEEDS: usize = 4_096;
 
 pub enum Attempt {
@@ -48,11 +53,12 @@ pub enum Attempt {
     Failure(Witness),
 }
 
-/// What the first prover leaves for the other threads.
+/// What the provers leave for the other threads.
 #[derive(Default)]
 pub struct Shared {
-    /// They hold in every state that the machine reaches without an overflow, so they die with the machine.
-    pub lemmas: OnceLock<Vec<Cube>>,
+    /// They are inductive together, and are only ever added to. They hold in every state that the machine reaches
+    /// without an overflow, so they die with the machine.
+    pub lemmas: Mutex<Vec<Cube>>,
     pub groundwork: Mutex<Groundwork>,
     guide: OnceLock<Guide>,
 }
@@ -62,84 +68,124 @@ pub struct Guide {
     samples: Samples,
     cells: Cells,
     symmetry: Symmetry,
+    /// A reachable state.
+    typical: Option<Values>,
 }
 
-/// One prover. Variant 0 does the groundwork; the others wait for it, and run PDR with other heuristics.
-pub fn attempt(
-    machine: &Machine,
-    seeds: &[State],
-    options: &Options,
-    variant: usize,
-    shared: &Shared,
-    stop: Stop,
-) -> Result<Attempt, Halt> {
-    let early = if variant == 0 { prepare(machine, seeds, options, shared, stop)? } else { None };
-    let attempt = match early {
-        Some(attempt) => attempt,
-        None => {
-            while shared.guide.get().is_none() && !stop() {
-                std::thread::sleep(std::time::Duration::from_millis(5));
+/// Variant 0 does the groundwork. The others wait for it, and then run PDR with other heuristics.
+pub struct Prover<'a> {
+    pub machine: &'a Machine,
+    pub options: &'a Options,
+    pub variant: usize,
+    pub shared: &'a Shared,
+    pub stop: Stop<'a>,
+}
+
+impl Prover<'_> {
+    pub fn attempt(&self, seeds: &[State]) -> Result<Attempt, Halt> {
+        let early = if self.variant == 0 { self.prepare(seeds)? } else { None };
+        match early.map_or_else(|| self.pdr(), Ok)? {
+            Attempt::Proof(proof) if !proof.holds(self.machine, self.stop)? => {
+                Err(Halt::Failed(our_bug("a fresh solver rejects the proof").reason))
             }
-            let (guide, lemmas) = shared.guide.get().zip(shared.lemmas.get()).ok_or(Halt::Stopped)?;
-            pdr::Pdr::new(machine, guide, lemmas, variant, stop).run()?
+            attempt => Ok(attempt),
         }
-    };
-    super::dbg("attempted".into());
-    match attempt {
-        Attempt::Proof(proof) if !proof.holds(machine, stop)? => {
-            Err(Halt::Failed(our_bug("a fresh solver rejects the proof").reason))
+    }
+
+    fn houdini(&self) -> Houdini<'_> {
+        Houdini { machine: self.machine, walker: Walker::new(self.machine, 0), stop: self.stop }
+    }
+
+    fn prepare(&self, seeds: &[State]) -> Result<Option<Attempt>, Halt> {
+        let Prover { machine, options, stop, .. } = *self;
+        if let Some(witness) = induction::base_case(machine, 0, stop)? {
+            return Ok(Some(Attempt::Failure(witness)));
         }
-        attempt => Ok(attempt),
+        if let Some(attempt) = by_induction(machine, &[], 1, options, stop)? {
+            return Ok(Some(attempt));
+        }
+        let mut houdini = self.houdini();
+        let (guide, candidates) = self.study(seeds, &mut houdini.walker);
+        super::dbg(format!(
+            "candidates {} in {}, {} generators",
+            candidates.concat().len(),
+            candidates.len(),
+            guide.symmetry.generators.len()
+        ));
+        let lemmas = houdini.inductive_subset(&[], candidates)?.concat();
+        super::dbg(format!("houdini {}", lemmas.len()));
+        self.shared.lemmas.lock().clone_from(&lemmas);
+        if let Some(attempt) = by_induction(machine, &lemmas, MAX_K, options, stop)? {
+            return Ok(Some(attempt));
+        }
+        self.note_groundwork(&lemmas, &guide);
+        super::dbg("groundwork done".into());
+        self.shared.guide.get_or_init(|| guide);
+        Ok(None)
     }
-}
 
-fn prepare(
-    machine: &Machine,
-    seeds: &[State],
-    options: &Options,
-    shared: &Shared,
-    stop: Stop,
-) -> Result<Option<Attempt>, Halt> {
-    if let Some(witness) = induction::base_case(machine, 0, stop)? {
-        return Ok(Some(Attempt::Failure(witness)));
-    }
-    if let Some(attempt) = by_induction(machine, &[], 1, options, stop)? {
-        return Ok(Some(attempt));
-    }
-    let layout = &machine.system.layout;
-    let seeds: Vec<Values> = seeds
-        .iter()
-        .step_by(seeds.len().div_ceil(MAX_SEEDS).max(1))
-        .filter_map(|state| Some(Values::unpacked(layout.pack(state)?, layout.bit_count())))
-        .collect();
-    let mut walker = Walker::new(machine, 0);
-    let guide = Guide {
-        samples: sample(machine, &mut walker, &seeds, stop),
-        cells: Cells::new(machine),
-        symmetry: if options.reductions.symmetry { Symmetry::new(machine) } else { Symmetry::default() },
-    };
-    super::dbg(format!("sampled {} classes {:?}", guide.samples.words(), guide.symmetry.classes));
-    let lemmas = if options.reductions.lemmas { mine(machine, &guide, &mut walker, stop)? } else { Vec::new() };
-    super::dbg(format!("houdini {}", lemmas.len()));
-    let lemmas = shared.lemmas.get_or_init(|| lemmas);
-    if let Some(attempt) = by_induction(machine, lemmas, MAX_K, options, stop)? {
-        return Ok(Some(attempt));
-    }
-    super::dbg(format!("kind done"));
-    *shared.groundwork.lock() = Groundwork::new(machine, lemmas, seeds.first(), stop);
-    shared.guide.get_or_init(|| guide);
-    super::dbg(format!("groundwork done"));
-    Ok(None)
-}
+    /// Samples the machine, and guesses its symmetry and its lemmas.
+    fn study(&self, seeds: &[State], walker: &mut Walker) -> (Guide, Vec<Family>) {
+        let (machine, layout, reductions) = (self.machine, &self.machine.system.layout, self.options.reductions);
+        let seeds = seeds.iter().step_by(seeds.len().div_ceil(MAX_SEEDS).max(1));
+        let seeds: Vec<Values> =
+            seeds.filter_map(|state| Some(Values::unpacked(layout.pack(state)?, layout.bit_count()))).collect();
+        let (samples, cells) = (sample(machine, walker, &seeds, self.stop), Cells::new(machine));
+        let guesses = mining::guess(machine, &samples, &cells, self.stop);
+        let mut symmetry = Symmetry::default();
+        if reductions.symmetry {
+            symmetry = Symmetry::new(machine);
 
-fn mine(machine: &Machine, guide: &Guide, walker: &mut Walker, stop: Stop) -> Result<Vec<Cube>, Halt> {
-    // Z3 takes much longer over each query.
-    let limit = if machine.solver == Kind::Cadical { 5_000 } else { 1_000 };
-    let candidates = mining::candidates(machine, &guide.samples, &guide.cells, &guide.symmetry, limit, stop);
-    super::dbg(format!("candidates {}", candidates.len()));
-    match houdini::inductive_subset(machine, candidates, walker, stop) {
-        Err(Halt::OutOfEffort) => Ok(Vec::new()),
-        lemmas => lemmas,
+            if super::knob("NUM", 1) > 0 {
+                symmetry.add_numbered_processes(machine, |rename| guesses.survive(&samples, rename));
+            }
+        }
+        // Z3 takes much longer over each query.
+        let limit = if machine.solver == Kind::Cadical { super::knob("LIM", 5_000) } else { 1_000 };
+        let candidates = if reductions.lemmas { guesses.families(&samples, &symmetry, limit) } else { Vec::new() };
+        (Guide { samples, cells, symmetry, typical: seeds.into_iter().next() }, candidates)
+    }
+
+    fn note_groundwork(&self, lemmas: &[Cube], guide: &Guide) {
+        let groundwork = Groundwork::new(self.machine, lemmas, guide.typical.as_ref(), self.stop);
+        self.shared.groundwork.lock().absorb(groundwork);
+    }
+
+    fn pdr(&self) -> Result<Attempt, Halt> {
+        let guide = loop {
+            match self.shared.guide.get() {
+                Some(guide) => break guide,
+                None if (self.stop)() => return Err(Halt::Stopped),
+                None => std::thread::sleep(Duration::from_millis(5)),
+            }
+        };
+        let mut pdr = Pdr::new(self.machine, guide, self.shared.lemmas.lock().clone(), self.variant, self.stop);
+        let (started, mut harvesting) = (Instant::now(), Duration::ZERO);
+        loop {
+            if let Some(attempt) = pdr.advance()? {
+                return Ok(attempt);
+            }
+            if self.options.reductions.lemmas && harvesting * HARVEST_SHARE <= started.elapsed() {
+                let began = Instant::now();
+                self.harvest(&mut pdr, guide)?;
+                harvesting += began.elapsed();
+            }
+        }
+    }
+
+    /// Shares those of PDR's newest lemmas that already hold for good.
+    fn harvest(&self, pdr: &mut Pdr, guide: &Guide) -> Result<(), Halt> {
+        let frames = &mut pdr.frames;
+        let found = self.houdini().inductive_subset(&frames.invariants, frames.levels[frames.top()].clone())?;
+        if !found.is_empty() {
+            let top = frames.top();
+            frames.levels[top].retain(|family| !found.contains(family));
+            self.shared.lemmas.lock().extend(found.concat());
+            found.into_iter().flatten().for_each(|cube| frames.add_invariant(cube));
+            super::dbg(format!("harvested {}", frames.invariants.len()));
+            self.note_groundwork(&frames.invariants, guide);
+        }
+        Ok(())
     }
 }
 

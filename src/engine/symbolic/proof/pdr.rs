@@ -38,7 +38,7 @@ struct Obligation {
 }
 
 impl<'a> Pdr<'a> {
-    pub fn new(machine: &'a Machine, guide: &'a Guide, invariants: &'a [Cube], variant: usize, stop: Stop<'a>) -> Self {
+    pub fn new(machine: &'a Machine, guide: &'a Guide, invariants: Vec<Cube>, variant: usize, stop: Stop<'a>) -> Self {
         let mut random = fastrand::Rng::with_seed(variant as u64);
         let activity = (0..machine.atom_count()).map(|_| if variant == 0 { 0.0 } else { random.f32() }).collect();
         Pdr { machine, frames: Frames::new(machine, invariants, &guide.cells, stop), guide, activity, variant }
@@ -52,35 +52,30 @@ impl<'a> Pdr<'a> {
         &self.guide.symmetry
     }
 
-    /// Level 0 must be clean.
-    pub fn run(mut self) -> Result<Attempt, Halt> {
+    /// Does the work of one more frame. Level 0 must be clean.
+    pub fn advance(&mut self) -> Result<Option<Attempt>, Halt> {
         // The invariants are blocked whole, as lemmas of their own. The other checks may read inputs.
         let is_invariant = |check: &Check| {
             check.timing == Timing::State && matches!(check.concern, Concern::Question(Question::Invariant(_)))
         };
         let hazards: Vec<&Check> = self.machine.recurring_checks().filter(|check| !is_invariant(check)).collect();
-        for check in &hazards {
-            if self.frames.may_fail(0, check)? {
-                return Ok(Attempt::Failure(self.frames.initial_step()));
-            }
+        if let Some(witness) = self.clear_new_frame(&hazards)? {
+            return Ok(Some(Attempt::Failure(witness)));
         }
-        loop {
-            if let Some(witness) = self.clear_new_frame(&hazards)? {
-                return Ok(Attempt::Failure(witness));
-            }
-            if let Some(level) = self.propagate()? {
-                let lemmas = self.frames.levels.drain(level..).flatten().flatten();
-                return Ok(Attempt::Proof(Proof {
-                    lemmas: self.frames.invariants.iter().cloned().chain(lemmas).collect(),
-                    k: 0,
-                }));
-            }
-        }
+        Ok(self.propagate()?.map(|level| {
+            let lemmas = self.frames.levels[level..].iter().flatten().flatten().chain(&self.frames.invariants);
+            Attempt::Proof(Proof { lemmas: lemmas.cloned().collect(), k: 0 })
+        }))
     }
 
     /// Makes the top frame imply that no check fails.
     fn clear_new_frame(&mut self, hazards: &[&Check]) -> Result<Option<Witness>, Halt> {
         if self.frames.top() == 0 {
+            for check in hazards {
+                if self.frames.may_fail(0, check)? {
+                    return Ok(Some(self.frames.initial_step()));
+                }
+            }
             self.frames.open_level();
         }
         for cube in self.machine.violations() {
@@ -165,9 +160,6 @@ impl<'a> Pdr<'a> {
 
     /// Opens a frame and pushes lemmas forward. If that empties a level, its frame is inductive.
     fn propagate(&mut self) -> Result<Option<usize>, Halt> {
-        if super::super::knob("NOPDR", 0) > 0 {
-            return Err(Halt::Stopped);
-        }
         self.frames.open_level();
         for level in 1..self.frames.top() {
             self.frames.renew_if_due();
