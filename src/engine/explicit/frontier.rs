@@ -1,5 +1,6 @@
 //! The states that wait to be expanded, in breadth-first order.
 
+use super::harvest::NATURAL_PREFIX;
 use crate::encode::{Layout, Packed};
 use crate::value::State;
 use std::borrow::Cow;
@@ -109,6 +110,8 @@ impl Frontier {
 
     pub fn take(&mut self, most: usize) -> Option<Job> {
         let mut job = Job { first: self.taken as u32, level: self.level()?, parts: Vec::new() };
+        // The evaluator takes any job that starts in the natural prefix, so such a job ends there too.
+        let most = most.min((NATURAL_PREFIX as usize).checked_sub(self.taken + 1).map_or(most, |left| left + 1));
         let mut count = 0;
         while let Some(block) = self.blocks.front().filter(|block| block.level == job.level && count < most) {
             let end = block.states.len().min(self.offset + most - count);

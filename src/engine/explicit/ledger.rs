@@ -101,7 +101,7 @@ impl Ledger {
         std::mem::take(&mut harvest.failures).into_iter().for_each(|failure| self.record(failure));
         self.generated += harvest.generated;
         self.fired.extend(&harvest.fired);
-        self.memory.reserve(0)?;
+        self.memory.reserve(self.graph.as_ref().map_or(0, |graph| graph.bytes_to_grow(harvest.steps.len())))?;
         let mut count = self.state_count();
         if u32::try_from(count as usize + harvest.kept.len()).is_err() {
             return Err(io::Error::other(format!("the limit of {} states was reached", u32::MAX)));

@@ -5,6 +5,7 @@
 
 use super::circuit::{Circuit, LANES};
 use super::combinations::Combinations;
+use super::harvest::NATURAL_PREFIX;
 use super::{Setting, Source};
 use crate::encode::{self, Declined, Shapes, Stop};
 use crate::problem::Sieve;
@@ -34,7 +35,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    fn add(&mut self, more: Cost) {
+    pub fn add(&mut self, more: Cost) {
         self.time += more.time;
         self.count += more.count;
     }
@@ -48,6 +49,10 @@ impl Cost {
 /// What a worker tells of a job.
 #[derive(Default)]
 pub struct Report {
+    /// That of the advice that was followed.
+    pub edition: usize,
+    /// The number of states that looked new.
+    pub found: usize,
     /// Time spent on listing initial states.
     pub seeding: Duration,
     /// The states that the evaluator expanded, the circuit not being asked.
@@ -84,6 +89,9 @@ impl Totals {
 #[derive(Default)]
 struct Plan {
     circuit: Option<Arc<Circuit>>,
+    /// How many circuits there have been.
+    edition: usize,
+    found: usize,
     is_encoding: bool,
     /// Whether the shapes have grown since the circuit was made.
     is_outgrown: bool,
@@ -104,6 +112,9 @@ struct Plan {
 /// How to expand the next job.
 pub struct Advice {
     pub circuit: Option<Arc<Circuit>>,
+    pub edition: usize,
+    /// What a new circuit would cost.
+    pub price: Duration,
     /// The evaluator is faster for fewer states than this.
     pub break_even: usize,
     pub wants_specimens: bool,
@@ -151,15 +162,22 @@ impl<'a> Planner<'a> {
         let is_tried = ASIDE * vouched.time < evaluated.time && break_even < 2 * LANES;
         Advice {
             circuit: plan.circuit.clone().filter(|_| pays || is_tried || self.is_forced()),
+            edition: plan.edition,
+            price: plan.price,
             break_even: break_even.min(LANES),
             wants_specimens: self.setting.source != Source::Evaluator && plan.specimens.len() < MAX_SPECIMENS,
             wants_audit: ASIDE * auditing <= vouched.time,
         }
     }
 
-    pub fn report(&self, report: Report) {
+    /// Returns the current edition.
+    pub fn report(&self, report: Report) -> usize {
         let mut plan = self.plan.lock();
         plan.total.add(&report);
+        plan.found += report.found;
+        if report.edition != plan.edition {
+            return plan.edition;
+        }
         plan.recent.add(&report);
         plan.lost += report.referred.time;
         if plan.circuit.is_none() {
@@ -169,7 +187,10 @@ impl<'a> Planner<'a> {
             let is_first = plan.recent.vouched.count == report.vouched.count;
             plan.fastest_batch = report.vouched.time.min(if is_first { 4 } else { 1 } * plan.fastest_batch);
         }
-        plan.specimens.extend(report.specimens.into_iter().flatten());
+        if plan.specimens.len() < MAX_SPECIMENS {
+            plan.specimens.extend(report.specimens.into_iter().flatten());
+        }
+        plan.edition
     }
 
     /// The circuit and the evaluator disagree, so nothing that the circuit vouched for can be believed.
@@ -179,10 +200,13 @@ impl<'a> Planner<'a> {
     }
 
     /// Encodes a new circuit, if it is time to.
-    pub fn encode_if_due(&self, is_over: Stop) {
+    /// Returns the current edition.
+    pub fn encode_if_due(&self, is_over: Stop) -> usize {
         let mut plan = self.plan.lock();
-        if plan.lost < plan.price || plan.specimens.is_empty() || std::mem::replace(&mut plan.is_encoding, true) {
-            return;
+        let has_use = self.is_forced() || plan.edition > 0 || plan.found > NATURAL_PREFIX as usize;
+        let is_due = has_use && plan.lost >= plan.price && !plan.specimens.is_empty();
+        if !is_due || std::mem::replace(&mut plan.is_encoding, true) {
+            return plan.edition;
         }
         let specimens = std::mem::take(&mut plan.specimens);
         let (old, gate_budget, is_outgrown) = (plan.circuit.clone(), plan.gate_budget, plan.is_outgrown);
@@ -210,6 +234,7 @@ impl<'a> Planner<'a> {
         if !is_over() {
             self.install(result, start.elapsed());
         }
+        self.plan.lock().edition
     }
 
     /// The first circuit, which can also sift the initial states.  `None` if it cannot be made.
@@ -233,6 +258,7 @@ impl<'a> Planner<'a> {
         (plan.is_encoding, plan.is_outgrown, plan.lost) = (false, matches!(result, Some((Err(_), _))), Duration::ZERO);
         match result {
             Some((Ok(circuit), time)) => {
+                plan.edition += 1;
                 plan.fastest_batch = INSTRUCTION_TIME * circuit.instruction_count() as u32;
                 (plan.circuit, plan.recent) = (Some(Arc::new(circuit)), Totals::default());
                 // Forced, it widens almost at once, so that the circuit does nearly all the work.

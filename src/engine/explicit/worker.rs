@@ -1,6 +1,6 @@
 //! The loop of one worker.
 
-use super::circuit::{Circuit, LANES, Runner, Sifter};
+use super::circuit::{Circuit, LANES, Referral, Runner, Sifter};
 use super::combinations::Combinations;
 use super::evaluated::{Evaluated, Work};
 use super::frontier::Parent;
@@ -70,7 +70,7 @@ impl<'a> Worker<'a> {
         let states = &work.harvest.store.values;
         let spread = states.iter().step_by(states.len() / SEED_SPECIMENS + 1).cloned();
         let specimens = self.planner.advice().wants_specimens.then(|| spread.collect());
-        self.planner.report(Report { seeding: start.elapsed(), specimens, ..Report::default() });
+        self.planner.report(Report { seeding: start.elapsed(), found: states.len(), specimens, ..Report::default() });
         work.harvest.finish();
         self.schedule.seed(std::mem::take(&mut work.harvest), is_last);
         work.index.reset(if is_last { 0 } else { SEED_RUN as usize });
@@ -87,31 +87,36 @@ impl<'a> Worker<'a> {
                 None => self.grain..=LANES.min(10 * self.grain),
             };
             if let Some(assignment) = self.schedule.take(size) {
-                let ticket = assignment.ticket;
-                let harvest = self.expand(assignment, advice);
-                self.schedule.deliver(ticket, harvest);
+                let harvest = self.expand(&assignment, advice);
+                self.schedule.deliver(assignment.ticket, harvest);
             }
         }
     }
 
-    fn expand(&mut self, assignment: Assignment, advice: Advice) -> Harvest {
-        let Assignment { job, seen, is_last_level, answered, .. } = assignment;
+    fn expand(&mut self, assignment: &Assignment, advice: Advice) -> Harvest {
+        let job = &assignment.job;
         let parents = job.parents();
         let is_due = self.planner.is_forced() || (job.first >= NATURAL_PREFIX && parents.len() >= advice.break_even);
         let wants_specimens = advice.wants_specimens && (is_due || advice.circuit.is_none());
         let mut work = Work {
             harvest: Harvest { first: job.first, parent_count: parents.len(), level: job.level, ..Harvest::default() },
             index: std::mem::take(&mut self.index),
-            seen,
-            is_last_level,
+            seen: assignment.seen.clone(),
+            is_last_level: assignment.is_last_level,
             specimens: wants_specimens.then(Vec::new),
         };
-        let report = match advice.circuit.filter(|_| is_due) {
-            Some(circuit) => self.run_circuit(&circuit, &mut work, &parents, &answered, advice.wants_audit),
-            None => self.evaluate(&mut work, &parents),
+        let report = match advice.circuit.as_ref().filter(|_| is_due) {
+            Some(circuit) => self.run_circuit(circuit, &mut work, &parents, &assignment.answered, &advice),
+            None => Some(self.evaluate(&mut work, &parents)),
         };
-        self.planner.report(Report { specimens: work.specimens, ..report });
+        let Some(report) = report else { return self.expand(assignment, self.planner.advice()) };
         work.harvest.finish();
+        self.planner.report(Report {
+            edition: advice.edition,
+            found: work.harvest.kept.len(),
+            specimens: work.specimens,
+            ..report
+        });
         self.index = work.index;
         work.harvest
     }
@@ -127,41 +132,68 @@ impl<'a> Worker<'a> {
         Report { evaluated, ..Report::default() }
     }
 
+    /// `None` if the job should start again, on a wider circuit.
     fn run_circuit(
         &mut self,
         circuit: &Circuit,
         work: &mut Work,
         parents: &[Parent],
         answered: &[Question],
-        wants_audit: bool,
-    ) -> Report {
+        advice: &Advice,
+    ) -> Option<Report> {
         let start = Instant::now();
         let referrals = self.runner.expand(circuit, work, parents, answered);
         let batch = start.elapsed();
-        let mut referred = 0;
-        for referral in referrals.iter().take_while(|_| !self.schedule.is_over()) {
-            let (parent, failures) = (parents[referral.place as usize], work.harvest.failures.len());
+        let referred = self.refer(work, parents, &referrals, advice, batch)?;
+        let start = Instant::now();
+        let place = (mix(work.harvest.first.into()) % parents.len() as u64) as u32;
+        if advice.wants_audit && !work.is_last_level && referrals.iter().all(|referral| referral.place != place) {
+            self.audit(parents[place as usize], place, answered);
+        }
+        let vouched = Cost { time: batch, count: parents.len() - referred };
+        Some(Report { vouched, auditing: start.elapsed(), ..Report::default() })
+    }
+
+    /// Has the evaluator finish the job. Returns how many states it expanded although nothing fails in them, or `None`
+    /// if it is quicker to run another `batch` on a wider circuit.
+    fn refer(
+        &self,
+        work: &mut Work,
+        parents: &[Parent],
+        referrals: &[Referral],
+        advice: &Advice,
+        batch: Duration,
+    ) -> Option<usize> {
+        let mut referred = Cost::default();
+        for (done, referral) in (1..).zip(referrals).take_while(|_| !self.schedule.is_over()) {
+            let (start, parent, failures) =
+                (Instant::now(), parents[referral.place as usize], work.harvest.failures.len());
             if referral.is_whole {
                 self.evaluated.expand(work, referral.place, parent);
             } else {
                 self.evaluated.answer(work, referral.place, parent, &referral.questions);
             }
-            match (work.harvest.failures.len() > failures, referral.must_fail) {
-                (true, _) => {}
-                (false, true) => self.planner.distrust(),
-                (false, false) => referred += usize::from(referral.is_whole),
+            let has_failed = work.harvest.failures.len() > failures;
+            if referral.must_fail && !has_failed {
+                self.planner.distrust();
+            }
+            if has_failed || !referral.is_whole {
+                continue;
+            }
+            let cost = Cost { time: start.elapsed(), count: 1 };
+            referred.add(cost);
+            let specimens = work.specimens.as_mut().map(std::mem::take);
+            let mut edition =
+                self.planner.report(Report { edition: advice.edition, referred: cost, specimens, ..Report::default() });
+            let still_to_come = referred.time / referred.count as u32 * (referrals.len() - done) as u32;
+            if still_to_come > advice.price && edition == advice.edition {
+                edition = self.planner.encode_if_due(&|| self.schedule.is_over());
+            }
+            if still_to_come > batch && edition != advice.edition {
+                return None;
             }
         }
-        let referred =
-            Cost { time: if referred > 0 { start.elapsed() - batch } else { Duration::ZERO }, count: referred };
-
-        let start = Instant::now();
-        let place = (mix(work.harvest.first.into()) % parents.len() as u64) as u32;
-        if wants_audit && !work.is_last_level && referrals.iter().all(|referral| referral.place != place) {
-            self.audit(parents[place as usize], place, answered);
-        }
-        let vouched = Cost { time: batch, count: parents.len() - referred.count };
-        Report { vouched, referred, auditing: start.elapsed(), ..Report::default() }
+        Some(referred.count)
     }
 
     /// A fault in the encoder could hide a violation, so a sample of the circuit's work is done over.

@@ -33,6 +33,11 @@ impl Graph {
         self.starts.len() - 1
     }
 
+    /// The memory that adding this many edges would take for a moment, beyond their own.
+    pub fn bytes_to_grow(&self, edges: usize) -> usize {
+        if self.edges.len() + edges > self.edges.capacity() { size_of_val(&*self.edges) } else { 0 }
+    }
+
     /// The first edge must be the stuttering step.
     pub fn add_node(&mut self, edges: impl IntoIterator<Item = Edge>) {
         self.edges.extend(edges);

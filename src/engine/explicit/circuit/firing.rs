@@ -6,17 +6,20 @@ use super::plane::{LANES, Plane, Rows, copy_row};
 use super::program::Wire;
 use multiversion::multiversion;
 
+/// Several, so that the writes to them do not wait for each other.
+const SPARE_ROWS: usize = 8;
+
 #[derive(Clone, Copy)]
-struct Flip {
-    edge: u32,
-    slot: u32,
+pub struct Flip {
+    pub edge: u32,
+    pub slot: u32,
 }
 
 #[derive(Default)]
 pub struct Edges {
     /// The lane that each edge starts from.
     pub parents: Vec<u32>,
-    flips: Vec<Flip>,
+    pub flips: Vec<Flip>,
     changes: Vec<(u32, Plane)>,
     edge_of_lane: Vec<u32>,
     places: Vec<u32>,
@@ -54,10 +57,10 @@ impl Edges {
     pub fn build(&mut self, parents: &Rows, chosen: &[u32], children: &mut Rows) {
         let width = parents.width;
         children.reset(width);
-        children.words.resize((chosen.len() + 1) * width, 0);
-        // The other edges flip the bits of a spare row, which is cheaper than a branch that cannot be predicted.
+        children.words.resize((chosen.len() + SPARE_ROWS) * width, 0);
+        // The other edges flip the bits of spare rows, which is cheaper than a branch that cannot be predicted.
         self.places.clear();
-        self.places.resize(self.parents.len(), chosen.len() as u32);
+        self.places.extend((0..self.parents.len()).map(|edge| (chosen.len() + edge % SPARE_ROWS) as u32));
         for (place, &edge) in (0..).zip(chosen) {
             self.places[edge as usize] = place;
             copy_row(parents.row(self.parents[edge as usize] as usize), &mut children.words[place as usize * width..]);

@@ -1,8 +1,9 @@
 //! The keys of packed states under SYMMETRY and VIEW: the least fingerprint among the permutations.
 //!
 //! A fingerprint is the XOR of a key for each set bit, and permuting a state only changes the keys. So eight
-//! permutations take one vector operation for each bit in which a row differs from the one before.
+//! permutations take one vector operation for each bit that a step flips, or in which a row differs from the one before.
 
+use super::firing::Edges;
 use super::plane::{Plane, Rows, ones};
 use crate::encode::{Fact, Layout, View};
 use crate::value::Value;
@@ -40,21 +41,57 @@ impl ImageKeys {
         Some(ImageKeys(groups.collect_vec()))
     }
 
-    pub fn keys(&self, rows: &Rows, keys: &mut [u64]) {
+    pub fn of_rows(&self, rows: &Rows, keys: &mut [u64]) {
+        let mut images = Vec::new();
         keys.fill(u64::MAX);
-        self.0.iter().for_each(|group| lower_to_least(group, rows, keys));
+        for group in &self.0 {
+            row_images(group, rows, &mut images);
+            lower_to_least(&images, keys);
+        }
+    }
+
+    /// The keys of the successors along the edges, which need not be built. `images` is scratch space.
+    pub fn of_edges(&self, parents: &Rows, edges: &Edges, images: &mut [Vec<Plane>; 2], keys: &mut [u64]) {
+        let [sources, targets] = images;
+        keys.fill(u64::MAX);
+        for group in &self.0 {
+            row_images(group, parents, sources);
+            edge_images(group, sources, edges, targets);
+            lower_to_least(targets, keys);
+        }
     }
 }
 
 #[multiversion(targets = "simd")]
-fn lower_to_least(group: &Group, rows: &Rows, keys: &mut [u64]) {
+fn row_images(group: &Group, rows: &Rows, images: &mut Vec<Plane>) {
     let empty = vec![0; rows.width];
-    let (mut previous, mut images) = (&empty[..], group.base);
-    for (row, key) in rows.words.chunks_exact(rows.width).zip(keys) {
-        for (word, (old, new)) in previous.iter().zip(row).enumerate() {
-            ones(old ^ new).for_each(|bit| images = images ^ group.keys[64 * word + bit]);
+    let (mut previous, mut image) = (&empty[..], group.base);
+    images.clear();
+    for row in rows.words.chunks_exact(rows.width) {
+        for word in 0..row.len() {
+            for bit in ones(previous[word] ^ row[word]) {
+                image = image ^ group.keys[64 * word + bit];
+            }
         }
-        *key = images.0.into_iter().fold(*key, u64::min);
+        images.push(image);
         previous = row;
+    }
+}
+
+#[multiversion(targets = "simd")]
+fn edge_images(group: &Group, sources: &[Plane], edges: &Edges, targets: &mut Vec<Plane>) {
+    targets.resize(edges.len(), Plane::EMPTY);
+    for (edge, &parent) in edges.parents.iter().enumerate() {
+        targets[edge] = sources[parent as usize];
+    }
+    for flip in &edges.flips {
+        targets[flip.edge as usize] = targets[flip.edge as usize] ^ group.keys[flip.slot as usize];
+    }
+}
+
+#[multiversion(targets = "simd")]
+fn lower_to_least(images: &[Plane], keys: &mut [u64]) {
+    for (index, image) in images.iter().enumerate() {
+        keys[index] = image.0.iter().fold(keys[index], |least, &print| least.min(print));
     }
 }

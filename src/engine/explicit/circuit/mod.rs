@@ -11,12 +11,12 @@ mod runner;
 mod sifting;
 
 pub use plane::LANES;
-pub use runner::Runner;
+pub use runner::{Referral, Runner};
 pub use sifting::Sifter;
 
 use super::Setting;
 use super::frontier::row_width;
-use crate::encode::{self, Bit, Declined, Layout, Leaf, Predicate, Request, Shapes, System, Target, Terms};
+use crate::encode::{self, Bit, Declined, Layout, Leaf, Predicate, Request, Shapes, System, Target, Terms, View};
 use crate::engine::liveness::Atom;
 use crate::model::{DefId, ExprId};
 use crate::problem::{Formula, Sieve};
@@ -69,13 +69,8 @@ impl Circuit {
     ) -> Result<Circuit, Declined> {
         let Setting { problem, goals, .. } = setting;
         let exprs = |formulas: &[Formula]| formulas.iter().map(|formula| formula.expr).collect_vec();
-        let (of_states, of_steps): (Vec<(usize, ExprId)>, Vec<(usize, ExprId)>) =
-            goals.atoms.iter().enumerate().partition_map(|(number, atom)| match *atom {
-                Atom::State(expr) => itertools::Either::Left((number, expr)),
-                Atom::Step(expr) => itertools::Either::Right((number, expr)),
-            });
-        let ((state_numbers, state_atoms), (step_numbers, step_atoms)) =
-            (of_states.into_iter().unzip(), of_steps.into_iter().unzip());
+        let (state_numbers, state_atoms) = atoms_of_kind(&goals.atoms, false);
+        let (step_numbers, step_atoms) = atoms_of_kind(&goals.atoms, true);
         let state_lists = [
             exprs(&problem.invariants),
             exprs(&problem.initial_properties),
@@ -102,30 +97,15 @@ impl Circuit {
         let width = row_width(&system.layout);
         let (expansion, actions) = expansion(&mut system, &state_atoms, [&invariants, &initial_properties]);
         let System { mut terms, layout, view, gaps, .. } = system;
-        let steps = step_lists.iter().any(|list| !list.is_empty()).then(|| {
-            let [doubt, allowed] = filter(&mut terms, &action_constraints);
-            let mut first = vec![terms.any(step_atoms.iter().map(|atom| atom.trouble).chain([doubt])), allowed];
-            first.extend(step_atoms.iter().map(|atom| atom.holds));
-            let sections = [first, checks(&mut terms, &action_properties)];
-            Program::compile(&terms, width, &sections)
-        });
-        let arrivals = (view.is_some() || !constraints.is_empty() || !action_constraints.is_empty()).then(|| {
-            let [doubt, allowed] = filter(&mut terms, &constraints);
-            let mut first = vec![terms.any(view.iter().map(|view| view.trouble).chain([doubt])), allowed];
-            first.extend(view.iter().flat_map(|view| &view.facts).map(|(_, bit)| *bit));
-            let sections = [first, checks(&mut terms, &invariants)];
-            Program::compile(&terms, width, &sections)
-        });
+        let has_steps = step_lists.iter().any(|list| !list.is_empty());
+        let steps = has_steps.then(|| steps(&mut terms, &action_constraints, &step_atoms, &action_properties));
+        let has_arrivals = view.is_some() || !constraints.is_empty() || !action_constraints.is_empty();
+        let arrivals = has_arrivals.then(|| arrivals(&mut terms, &constraints, view.as_ref(), &invariants));
         // A gap would leave every candidate in doubt, and the evaluator takes longer to judge one than to list it.
         let can_sift = gaps.is_empty() || conditions.iter().all(|condition| condition.trouble == Bit::FALSE);
-        let sieve = (sieve.is_some() && can_sift).then(|| {
-            let ([doubt, passes], [unsure, allowed]) =
-                (filter(&mut terms, &conditions), filter(&mut terms, &constraints));
-            let may_be_cut = terms.or(unsure, !allowed);
-            let may_be_cut = terms.and(passes, may_be_cut);
-            let outputs = vec![terms.or(doubt, may_be_cut), passes];
-            Program::compile(&terms, width, &[outputs])
-        });
+        let sieve = (sieve.is_some() && can_sift).then(|| sifting(&mut terms, &conditions, &constraints));
+        let [steps, arrivals, sieve] = [steps, arrivals, sieve]
+            .map(|sections| sections.map(|sections| Program::compile(&terms, width, &sections)));
         Ok(Circuit {
             expansion,
             sieve,
@@ -154,6 +134,12 @@ impl Circuit {
     }
 }
 
+/// The numbers and the expressions of the step atoms, or of the state atoms.
+fn atoms_of_kind(atoms: &[Atom], of_steps: bool) -> (Vec<usize>, Vec<ExprId>) {
+    let chosen = atoms.iter().enumerate().filter(|(_, atom)| matches!(atom, Atom::Step(_)) == of_steps);
+    chosen.map(|(number, &(Atom::State(expr) | Atom::Step(expr)))| (number, expr)).unzip()
+}
+
 fn split<const N: usize>(predicates: &[Predicate], lists: &[Vec<ExprId>; N]) -> [Vec<Predicate>; N] {
     let mut rest = predicates.iter().copied();
     lists.each_ref().map(|list| rest.by_ref().take(list.len()).collect())
@@ -175,6 +161,33 @@ fn filter(terms: &mut Terms, constraints: &[Predicate]) -> [Bit; 2] {
         allowed = terms.and(allowed, constraint.holds);
     }
     [doubt, allowed]
+}
+
+fn steps(terms: &mut Terms, constraints: &[Predicate], atoms: &[Predicate], properties: &[Predicate]) -> Vec<Vec<Bit>> {
+    let [doubt, allowed] = filter(terms, constraints);
+    let mut first = vec![terms.any(atoms.iter().map(|atom| atom.trouble).chain([doubt])), allowed];
+    first.extend(atoms.iter().map(|atom| atom.holds));
+    vec![first, checks(terms, properties)]
+}
+
+fn arrivals(
+    terms: &mut Terms,
+    constraints: &[Predicate],
+    view: Option<&View>,
+    invariants: &[Predicate],
+) -> Vec<Vec<Bit>> {
+    let [doubt, allowed] = filter(terms, constraints);
+    let mut first = vec![terms.any(view.iter().map(|view| view.trouble).chain([doubt])), allowed];
+    first.extend(view.iter().flat_map(|view| &view.facts).map(|(_, bit)| *bit));
+    vec![first, checks(terms, invariants)]
+}
+
+/// An initial state outside the constraints is in doubt, because it must be checked all the same.
+fn sifting(terms: &mut Terms, conditions: &[Predicate], constraints: &[Predicate]) -> Vec<Vec<Bit>> {
+    let ([doubt, passes], [unsure, allowed]) = (filter(terms, conditions), filter(terms, constraints));
+    let may_be_cut = terms.or(unsure, !allowed);
+    let may_be_cut = terms.and(passes, may_be_cut);
+    vec![vec![terms.or(doubt, may_be_cut), passes]]
 }
 
 fn expansion(system: &mut System, atoms: &[Predicate], checked: [&[Predicate]; 2]) -> (Program, Vec<Action>) {

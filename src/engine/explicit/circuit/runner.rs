@@ -8,7 +8,7 @@ use crate::encode::{Conversion, Layout};
 use crate::engine::explicit::evaluated::Work;
 use crate::engine::explicit::frontier::{Parent, Stored, row_width};
 use crate::engine::explicit::harvest::{Arrival, Fate, Step};
-use crate::engine::explicit::seen::PREFETCH_DISTANCE;
+use crate::engine::explicit::seen::{PREFETCH_DISTANCE, spread};
 use crate::engine::liveness::Bits;
 use crate::outcome::Question;
 use itertools::Itertools;
@@ -52,6 +52,7 @@ pub struct Runner {
     parents: Rows,
     children: Rows,
     views: Rows,
+    images: [Vec<Plane>; 2],
     edges: Edges,
     prints: Vec<u64>,
     /// 0, 1, 2..., for loading rows in order.
@@ -220,7 +221,7 @@ impl Batch<'_> {
         self.count_to(count);
         let Runner { edges, prints, children, counting, parents: rows, .. } = self.scratch;
         edges.prints(&parents.iter().map(|parent| parent.print).collect_vec(), &circuit.keys, prints);
-        if circuit.steps.is_some() || circuit.images.is_some() {
+        if circuit.steps.is_some() || circuit.has_view {
             edges.build(rows, &counting[..count], children);
         }
         self.spell(state_atoms);
@@ -295,12 +296,13 @@ impl Batch<'_> {
     /// The key of each edge's end, if that is not just its fingerprint.
     fn reduced_keys(&mut self) -> Option<Vec<u64>> {
         let images = self.circuit.images.as_ref()?;
+        let mut keys = vec![0; self.scratch.edges.len()];
         if let (true, Some(program)) = (self.circuit.has_view, &self.circuit.arrivals) {
             self.take_views(program);
+            images.of_rows(&self.scratch.views, &mut keys);
+        } else {
+            images.of_edges(&self.scratch.parents, &self.scratch.edges, &mut self.scratch.images, &mut keys);
         }
-        let Runner { edges, views, children, .. } = &self.scratch;
-        let mut keys = vec![0; edges.len()];
-        images.keys(if self.circuit.has_view { views } else { children }, &mut keys);
         Some(keys)
     }
 
@@ -327,7 +329,6 @@ impl Batch<'_> {
     }
 
     /// The candidate of each edge, and the unknown candidates, each with the edge of its least arrival.
-    #[inline(never)]
     fn offer(&mut self, keys: Option<&[u64]>) -> (Vec<u32>, Vec<(u32, u32)>) {
         let Runner { edges, prints, .. } = &self.scratch;
         let Work { harvest, index, seen, .. } = self.work;
@@ -421,11 +422,13 @@ impl Batch<'_> {
         }
         let Runner { edges, letters, .. } = &self.scratch;
         let harvest = &mut self.work.harvest;
-        let mut last: Option<(&[u64], u32)> = None;
+        // Letters that were met lately, by their first word.
+        let mut recent: [Option<(&[u64], u32)>; 256] = [None; 256];
         harvest.steps.reserve(edges.len());
         for (edge, (&parent, words)) in edges.parents.iter().zip(letters.chunks_exact(width)).enumerate() {
             let candidate = (edge >= self.stuttering).then_some(candidate_of[edge]);
             if candidate != Some(u32::MAX) && !self.doubts.whole.contains(parent as usize) {
+                let last = &mut recent[(spread(words[0]) >> 56) as usize];
                 let known = last.filter(|(last, _)| last.iter().eq(words));
                 let intern = || (words, harvest.alphabet.insert_full(Bits::from_words(words.iter().copied())).0 as u32);
                 let (_, letter) = *last.insert(known.unwrap_or_else(intern));

@@ -84,7 +84,7 @@ impl<'a> Sifter<'a> {
             arrivals.push((print[0], Arrival { parent: 0, rank: self.rank + lane as u64 }));
         });
         let mut keys: Vec<u64> = arrivals.iter().map(|(print, _)| *print).collect();
-        self.circuit.images.iter().for_each(|images| images.keys(&kept, &mut keys));
+        self.circuit.images.iter().for_each(|images| images.of_rows(&kept, &mut keys));
         let Work { harvest, index, .. } = work;
         let first_row = (harvest.store.rows.len() / width) as u32;
         for (row, (key, (print, arrival))) in (first_row..).zip(keys.into_iter().zip(arrivals)) {
