@@ -24,6 +24,7 @@ pub struct Loader<'a> {
     /// `None` for a module whose errors have been reported.
     modules: FxHashMap<String, Option<&'a ast::Module>>,
     library_files: FxHashSet<FileId>,
+    command_line_files: Vec<FileId>,
     root_file: FileId,
     pub sources: Sources,
     /// Has the words of the user's files, in the order in which the files were read.
@@ -41,6 +42,7 @@ impl<'a> Loader<'a> {
             arenas,
             modules: FxHashMap::default(),
             library_files: FxHashSet::default(),
+            command_line_files: Vec::new(),
             root_file: FileId::default(),
             sources: Sources::default(),
             symbols: Symbols::default(),
@@ -54,6 +56,10 @@ impl<'a> Loader<'a> {
         self.library_files.contains(&file)
     }
 
+    pub fn is_command_line(&self, file: FileId) -> bool {
+        self.command_line_files.contains(&file)
+    }
+
     pub fn config(&mut self) -> Parsed<&'a ast::Config> {
         let Some(document) = &self.input.config else { return Ok(self.arenas.configs.alloc(ast::Config::default())) };
         let file = self.sources.add(document.name(), document.read().map_err(|error| vec![error])?);
@@ -65,6 +71,7 @@ impl<'a> Loader<'a> {
     /// Parses what stands in `text` from byte `start` on. `origin` is what messages call the text.
     pub fn expression(&mut self, origin: &str, text: &str, start: usize) -> Parsed<&'a ast::Expr> {
         let file = self.sources.add(origin, text);
+        self.command_line_files.push(file);
         let (expr, words) = syntax::parse_expression(file, &(" ".repeat(start) + &text[start..]))?;
         self.declare(&words);
         Ok(self.arenas.expressions.alloc(expr))

@@ -54,7 +54,7 @@ pub struct Entries {
     /// [`Input::reach`].
     pub goal: Option<Formula>,
     /// The expression of [`Purpose::Evaluate`].
-    pub expression: Option<ExprId>,
+    pub expression: Option<Formula>,
 }
 
 #[derive(Clone, Debug)]

@@ -50,10 +50,17 @@ pub struct Problem {
     pub translations: Vec<Stored>,
 }
 
+type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
 impl Problem {
     /// It recurses as deeply as expressions nest, so it needs a large stack.
     pub fn load(input: &Input) -> Result<Problem, Rejection> {
-        split::split(model::load(input, Purpose::Check)?)
+        Problem::load_until(input, &|| false)
+    }
+
+    /// Gives up on evaluating constants once `stop` holds.
+    pub fn load_until(input: &Input, stop: Stop) -> Result<Problem, Rejection> {
+        split::split(model::load(input, Purpose::Check)?, stop)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::eval::Evaluator;
 use crate::model::{Builtin, Entries, Expr, Fault, Level, Model};
 
-pub fn split(model: Model) -> Result<Problem, Rejection> {
+pub fn split(model: Model, stop: Stop) -> Result<Problem, Rejection> {
     let Model { name, sources, program, entries, notices, algorithm, translations } = model;
     let mut problem = Problem {
         name,
@@ -31,18 +31,18 @@ pub fn split(model: Model) -> Result<Problem, Rejection> {
         algorithm,
         translations,
     };
-    match problem.complete(&entries) {
+    match problem.complete(&entries, stop) {
         Ok(()) => Ok(problem),
         Err((fault, error)) => Err(Rejection { fault, diagnostics: vec![error], sources: problem.sources }),
     }
 }
 
 impl Problem {
-    fn complete(&mut self, entries: &Entries) -> Result<(), Refusal> {
+    fn complete(&mut self, entries: &Entries, stop: Stop) -> Result<(), Refusal> {
         let asks = !entries.invariants.is_empty() || !entries.properties.is_empty() || entries.goal.is_some();
         self.behavior = match (&entries.specification, &entries.init_and_next) {
             (Some(_), _) if self.program.state_width == 0 && !asks => None,
-            (Some(specification), _) => Some(self.behavior_of(specification)?),
+            (Some(specification), _) => Some(self.behavior_of(specification, stop)?),
             (_, Some((init, next))) => {
                 let sieve = super::Sieve::of(&mut self.program, init.expr);
                 Some(Behavior { init: init.expr, sieve, next: next.expr, fairness: Vec::new(), assumed: Vec::new() })
@@ -51,12 +51,12 @@ impl Problem {
         };
         match &entries.goal {
             Some(goal) => self.aim_at(goal),
-            None => entries.properties.iter().try_for_each(|property| self.add_property(property))?,
+            None => entries.properties.iter().try_for_each(|property| self.add_property(property, stop))?,
         }
         if let Some(symmetry) = &entries.symmetry {
-            self.use_symmetry(symmetry, entries)?;
+            self.use_symmetry(symmetry, entries, stop)?;
         }
-        let evaluator = Evaluator::new(&self.program);
+        let evaluator = Evaluator::new(&self.program).stop_when(stop);
         let value = |constant: &Formula| evaluator.value(constant.expr, &[], &[], &[]).ok();
         let listed =
             |constant: &Formula| Some((constant.name.clone(), value(constant).filter(|v| v.as_lazy().is_none())?));
@@ -71,10 +71,10 @@ impl Problem {
         self.check_deadlock = false;
     }
 
-    fn behavior_of(&mut self, specification: &Formula) -> Result<Behavior, Refusal> {
+    fn behavior_of(&mut self, specification: &Formula, stop: Stop) -> Result<Behavior, Refusal> {
         let span = self.program[specification.expr].span;
         let (mut initial, mut steps, mut fairness, mut assumed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut unfolder = Unfolder::new(&mut self.program);
+        let mut unfolder = Unfolder::new(&mut self.program, stop);
         for conjunct in unfolder.conjuncts(Place::closed(specification.expr))? {
             if let Some(step) = unfolder.boxed_step(&conjunct)? {
                 steps.push(step);
@@ -84,10 +84,12 @@ impl Problem {
                 Temporal::State(predicate) => initial.push(predicate),
                 Temporal::Fair(condition) => fairness.push(condition),
                 other => {
-                    let place = self.sources.locate(unfolder.origin(&conjunct).span);
-                    let notice =
-                        format!("The conjunct of the specification at {place} restricts liveness checks only.");
-                    self.notices.extend((!self.notices.contains(&notice)).then_some(notice));
+                    if matches!(&other, Temporal::Always(inner) if matches!(**inner, Temporal::State(_))) {
+                        let place = self.sources.locate(unfolder.origin(&conjunct).span);
+                        self.notices.push(format!(
+                            "The `[]` conjunct of the specification at {place} restricts liveness checks only."
+                        ));
+                    }
                     assumed.push(other);
                 }
             }
@@ -115,10 +117,10 @@ impl Problem {
         (add(Expr::Or(either.into())), add(Expr::Tuple([v, w].into())))
     }
 
-    fn add_property(&mut self, property: &Formula) -> Result<(), Refusal> {
+    fn add_property(&mut self, property: &Formula, stop: Stop) -> Result<(), Refusal> {
         let part = |expr| Formula { name: property.name.clone(), expr };
         let Problem { program, invariants, initial_properties, action_properties, liveness, .. } = self;
-        let mut unfolder = Unfolder::new(program);
+        let mut unfolder = Unfolder::new(program, stop);
         for conjunct in unfolder.conjuncts(Place::closed(property.expr))? {
             if let Some(step) = unfolder.boxed_step(&conjunct)? {
                 action_properties.push(part(step.whole));

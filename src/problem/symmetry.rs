@@ -5,7 +5,7 @@
 //! use. Whether a CHOOSE over state-dependent values is harmless remains the user's claim, as in TLC.
 
 use super::temporal::{Refusal, failed_evaluation};
-use super::{Formula, Problem};
+use super::{Formula, Problem, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::eval::Evaluator;
 use crate::model::{Entries, Expr, ExprId, Fault, Level, Program};
@@ -18,8 +18,8 @@ use rustc_hash::FxHashMap;
 const MAX_GROUP: usize = 400_000;
 
 impl Problem {
-    pub(super) fn use_symmetry(&mut self, symmetry: &Formula, entries: &Entries) -> Result<(), Refusal> {
-        let evaluator = Evaluator::new(&self.program);
+    pub(super) fn use_symmetry(&mut self, symmetry: &Formula, entries: &Entries, stop: Stop) -> Result<(), Refusal> {
+        let evaluator = Evaluator::new(&self.program).stop_when(stop);
         let given = evaluator.constant(symmetry.expr).map_err(|error| failed_evaluation(&error))?;
         let Some(given) = given.as_set().map(|set| set.elements()).filter(|all| all.iter().all(permutes_model_values))
         else {

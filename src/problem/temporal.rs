@@ -2,7 +2,7 @@
 //!
 //! Each state or action formula that is left is closed by wrapping it in a LET for each of its free locals.
 
-use super::{Fairness, Origin, Temporal};
+use super::{Fairness, Origin, Stop, Temporal};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{EvalError, Evaluator};
 use crate::model::{Binder, Builtin, DefId, Expr, ExprId, Fault, Level, LocalId, Pattern, Program};
@@ -41,6 +41,7 @@ pub struct BoxedStep {
 
 pub struct Unfolder<'p> {
     program: &'p mut Program,
+    stop: Stop<'p>,
     bindings: Vec<Binding>,
     unfoldings: usize,
 }
@@ -63,8 +64,8 @@ pub fn failed_evaluation(error: &EvalError) -> Refusal {
 }
 
 impl<'p> Unfolder<'p> {
-    pub fn new(program: &'p mut Program) -> Self {
-        Unfolder { program, bindings: Vec::new(), unfoldings: 0 }
+    pub fn new(program: &'p mut Program, stop: Stop<'p>) -> Self {
+        Unfolder { program, stop, bindings: Vec::new(), unfoldings: 0 }
     }
 
     /// Splits `/\` and `\A` for as long as the parts are temporal.
@@ -260,8 +261,8 @@ impl<'p> Unfolder<'p> {
 
     fn constant(&mut self, place: &Place) -> Result<Option<Value>, Refusal> {
         let closed = self.close(place);
-        let value =
-            (self.program[closed].level == Level::Constant).then(|| Evaluator::new(self.program).constant(closed));
+        let value = (self.program[closed].level == Level::Constant)
+            .then(|| Evaluator::new(self.program).stop_when(self.stop).constant(closed));
         value.transpose().map_err(|error| failed_evaluation(&error))
     }
 

@@ -28,6 +28,7 @@ pub fn run(run: &Run) -> Json {
         "verdict": run.verdict(),
         "summary": summary.headline,
         "violated": run.violated(),
+        "reached": problem.goal.as_ref().and(Some(run.verdict() == Verdict::Invariant)),
         "reason": reason,
         "location": span.map(|span| location(&problem.sources, span)),
         "distinct_states": statistics.map(|size| size.distinct_states).or(problem.behavior.is_none().then_some(0)),

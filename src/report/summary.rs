@@ -42,8 +42,12 @@ impl Summary {
         let caveats = if passed { caveats(run) } else { Vec::new() };
         let never_fired =
             if run.verdict() == Verdict::Ok && caveats.is_empty() { never_fired(run) } else { Vec::new() };
-        let notices =
+        let mut notices: Vec<_> =
             run.problem.notices.iter().chain(&run.outcome.notices).unique().map(|text| sentence(text)).collect();
+        let is_cut = !run.problem.constraints.is_empty() || !run.problem.action_constraints.is_empty();
+        if passed && is_cut && caveats.is_empty() && !run.problem.liveness.is_empty() {
+            notices.push("Liveness was checked on the behaviours that stay within the constraints.".into());
+        }
         Summary { headline: headline(run, !caveats.is_empty()), caveats, rows: rows(run), notices, never_fired }
     }
 }

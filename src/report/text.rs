@@ -136,20 +136,17 @@ fn trace(sources: &Sources, story: &Story, layout: Layout, titled: bool) -> Stri
     for (index, frame) in story.frames.iter().enumerate() {
         let start = if story.reachable { "Initial state" } else { "A state that satisfies the invariants" };
         let title = frame.role.as_ref().map_or_else(|| paint(BOLD, start), step);
-        let (gutter, rail) = match index.cmp(&loop_start) {
-            std::cmp::Ordering::Less => (" ", " "),
-            std::cmp::Ordering::Equal => ("╭", "│"),
-            std::cmp::Ordering::Greater => ("│", "│"),
-        };
-        let mark = if index == loop_start { paint(DOUBTFUL, "  (the loop starts here)") } else { String::new() };
-        lines.push(format!("{}{:width$}  {title}{mark}", paint(DOUBTFUL, gutter), index + 1));
+        let rail = if index > loop_start { paint(DOUBTFUL, "│") } else { " ".into() };
+        lines.push(format!("{rail}{:width$}  {title}", index + 1));
         let before = index.checked_sub(1).filter(|_| !layout.full_trace).map(|before| &story.frames[before]);
         let body = before.map_or_else(|| assignments(frame), |before| differences(before, frame));
-        lines.extend(
-            body.iter()
-                .flat_map(|item| item.lines())
-                .map(|line| format!("{}{:width$}    {line}", paint(DOUBTFUL, rail), "")),
-        );
+        lines.extend(body.iter().flat_map(|item| item.lines()).map(|line| format!("{rail}{:width$}    {line}", "")));
+        if index == loop_start {
+            lines.push(paint(
+                DOUBTFUL,
+                format!("╭{:width$}  From state {}, these steps repeat for ever:", "", index + 1),
+            ));
+        }
     }
     match (story.ending, &story.closing) {
         (Ending::Loop(start), Some(role)) => {

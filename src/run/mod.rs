@@ -75,7 +75,7 @@ pub struct Run {
 pub fn check(input: &Input, options: &Options) -> Result<Run, Rejection> {
     let start = Instant::now();
     let check_once = |input: &Input, options: &Options| {
-        let problem = Problem::load(input)?;
+        let problem = Problem::load_until(input, &|| options.control.is_stopped())?;
         let recorder = Recorder::new(&problem, options.record);
         let outcome = solve(&problem, options, recorder.observer());
         let recording = recorder.finish();
@@ -94,7 +94,7 @@ pub fn evaluate(input: &Input, expression: &str, options: &Options) -> Result<Va
     with_large_stack(|| {
         with_timeout(options, || {
             let model = model::load(input, Purpose::Evaluate(expression))?;
-            let expr = model.entries.expression.expect("a model loaded to evaluate has an expression");
+            let expr = model.entries.expression.expect("a model loaded to evaluate has an expression").expr;
             let value = options.control.evaluator(&model.program).constant(expr);
             value.map_err(|error| {
                 let (fault, diagnostic) = crate::problem::failed_evaluation(&error);

@@ -1,6 +1,9 @@
 //! Passing a small spec to the checker.
 
-use tla_smt::model::{Input, Rejection};
+use std::path::Path;
+use std::process::Command;
+use tempfile::TempDir;
+use tla_smt::model::{Document, Input, Rejection};
 use tla_smt::run::{self, Options, Run};
 
 /// The module `Test`, which extends Integers, Sequences, FiniteSets and TLC, with this body and configuration.
@@ -44,4 +47,41 @@ pub fn snapshot(name: &str, report: &str) {
     insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(name, anstream::adapter::strip_str(report).to_string());
     });
+}
+
+/// A model under `specs/`, named as its configuration is: `counter/CounterRacy` or `counter/CounterRacy__overcount`.
+pub fn example(name: &str) -> Input {
+    let module = name.split("__").next().unwrap_or(name);
+    let config = Some(Document::File(format!("specs/{name}.cfg").into()));
+    Input { config, ..Input::file(format!("specs/{module}.tla")) }
+}
+
+/// What the binary did.
+pub struct Finished {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn execute(folder: impl AsRef<Path>, arguments: &[&str]) -> Finished {
+    let output = command(arguments).current_dir(folder).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Finished { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+impl Finished {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {}{}", self.stdout, self.stderr))
+    }
+}
+
+/// A temporary folder with these files.
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
 }

@@ -1,6 +1,8 @@
 //! The integration tests, with a module for each topic.
 
 mod bounded;
+mod command_line;
+mod configuration;
 mod differential;
 mod encoder;
 mod evaluation;
@@ -9,10 +11,12 @@ mod helper;
 mod library;
 mod limits;
 mod modules;
+mod outputs;
 mod pluscal;
 mod printing;
 mod proofs;
 mod reductions;
+mod reports;
 mod search;
 mod solving;
 mod specs;

@@ -31,9 +31,7 @@ impl<'a> Resolver<'a> {
             *list = list.drain(..).unique_by(|formula| formula.name.clone()).collect();
         }
         match purpose {
-            Purpose::Evaluate(text) => {
-                entries.expression = self.written("expression", text, root).map(|found| found.expr)
-            }
+            Purpose::Evaluate(text) => entries.expression = self.written("expression", text, root),
             Purpose::Check => self.behavior(config, &mut entries, root),
             Purpose::Parse if input.config.is_some() => self.behavior(config, &mut entries, root),
             Purpose::Parse => {}
@@ -67,9 +65,8 @@ impl<'a> Resolver<'a> {
 
     fn written(&mut self, origin: &str, text: &str, root: Scope) -> Option<Formula> {
         let body = self.loader.expression(origin, text, 0).map_err(|errors| self.config_errors.extend(errors)).ok()?;
-        let known = self.errors.len();
-        let expr = self.expr(body, root);
-        self.config_errors.extend(self.errors.drain(known..));
+        let scope = self.command_line_scope(root);
+        let expr = self.expr(body, scope);
         self.define(text.trim(), body.span, Vec::new(), expr);
         Some(Formula { name: text.trim().into(), expr })
     }
@@ -142,7 +139,7 @@ impl<'a> Resolver<'a> {
     /// Needs the annotations.
     pub(super) fn check_entries(&mut self, entries: &Entries, purpose: Purpose) {
         let (init, next) = entries.init_and_next.as_ref().map(|(init, next)| (init, next)).unzip();
-        let parts: [(&str, Level, Vec<&Formula>); 11] = [
+        let parts: [(&str, Level, Vec<&Formula>); 12] = [
             ("the value of a CONSTANT", Level::Constant, entries.constants.iter().collect()),
             ("INIT", Level::State, Vec::from_iter(init)),
             ("NEXT", Level::Action, Vec::from_iter(next)),
@@ -154,6 +151,7 @@ impl<'a> Resolver<'a> {
             ("an ALIAS", Level::Action, entries.alias.iter().collect()),
             ("a POSTCONDITION", Level::Constant, entries.postconditions.iter().collect()),
             ("the goal of --reach", Level::State, entries.goal.iter().collect()),
+            ("evaluated without a state", Level::Constant, entries.expression.iter().collect()),
         ];
         for (part, limit, formulas) in parts {
             self.config_errors
@@ -163,10 +161,10 @@ impl<'a> Resolver<'a> {
         self.errors
             .extend(assumptions.filter_map(|formula| too_high(&self.program, formula, "an ASSUME", Level::Constant)));
 
-        let missing: Vec<&ast::Name> = match (purpose, entries.expression) {
+        let missing: Vec<&ast::Name> = match (purpose, &entries.expression) {
             (Purpose::Check, _) => self.root_constants.iter().filter(|c| !self.has_value(c)).map(|c| &c.name).collect(),
-            (_, Some(expr)) => {
-                self.program.reachable(expr).iter().filter_map(|id| self.unassigned.get(id).copied()).collect()
+            (_, Some(Formula { expr, .. })) => {
+                self.program.reachable(*expr).iter().filter_map(|id| self.unassigned.get(id).copied()).collect()
             }
             _ => Vec::new(),
         };

@@ -134,6 +134,21 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// In a module with variables, a constant must stay one. Needs the annotations.
+    pub(super) fn substitution_errors(&self) -> Vec<Diagnostic> {
+        let with_variables = self.contexts.iter().filter(|context| context.parameters.iter().any(|p| p.variable));
+        let errors = with_variables.flat_map(|context| {
+            context.parameters.iter().filter(|p| !p.variable && p.arity == 0).filter_map(|constant| {
+                let value = &self.program[*context.substitution.as_ref()?.values.get(constant.name.text.as_str())?];
+                let error =
+                    || Diagnostic::new(format!("the constant `{}` must be replaced by a constant", constant.name.text));
+                (value.level > Level::Constant)
+                    .then(|| error().label(value.span, format!("this is {}", value.level.describe())))
+            })
+        });
+        errors.collect()
+    }
+
     pub(super) fn maps_variables(&mut self, table: TableId) -> bool {
         !self.substitution(self.tables[table].context).own.is_empty()
     }

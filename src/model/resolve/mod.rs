@@ -115,6 +115,11 @@ impl<'a> Resolver<'a> {
         self.finish_jobs();
         self.program.annotate_all();
         self.errors.extend(self.program.level_errors());
+        self.errors.extend(self.substitution_errors());
+        let is_option = |error: &mut Diagnostic| {
+            error.labels.first().is_some_and(|(span, _)| self.loader.is_command_line(span.file))
+        };
+        self.config_errors.extend(self.errors.extract_if(.., is_option));
         let entries = entries?;
         self.check_entries(&entries, purpose);
         Some((module.name.text.clone(), entries))

@@ -85,6 +85,18 @@ impl<'a> Resolver<'a> {
         Some(table)
     }
 
+    /// The scope of an expression on the command line: the root module, and behind it the standard modules.
+    pub(super) fn command_line_scope(&mut self, root: Scope) -> Scope {
+        self.tables.push(self.tables[root.table].clone());
+        let table = self.tables.len() - 1;
+        for name in ["Integers", "Sequences", "FiniteSets", "TLC"] {
+            let module = self.load(&ast::Name { text: name.into(), span: Span::default() });
+            let standard = module.and_then(|module| self.declare_module(module, None, ContextId::ROOT));
+            self.inherit(table, standard);
+        }
+        Scope::at_end(table)
+    }
+
     fn inherit(&mut self, table: TableId, extended: Option<TableId>) {
         self.import(Scope::new(table, 0), extended, |row| Some(Row { since: 0, ..row }));
         let Some(extended) = extended else { return };
@@ -105,6 +117,7 @@ impl<'a> Resolver<'a> {
             if kept.span == row.span {
                 self.tables[scope.table].names[name].exported |= row.exported;
             } else if self.loader.is_library(row.span.file) {
+                continue;
             } else if self.loader.is_library(kept.span.file) {
                 self.tables[scope.table].names[name] = row;
             } else if std::mem::discriminant(&kept.meaning) != std::mem::discriminant(&row.meaning)

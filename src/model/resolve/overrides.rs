@@ -152,14 +152,17 @@ impl<'a> Resolver<'a> {
             _ if arity > 0 => {
                 return Err(vec![calls::wrong_arity(&name, arity, 0).help("replace it by an operator's name")]);
             }
-            _ => Meaning::Operator(self.anonymous(value, Scope { open: true, ..root })),
+            _ => {
+                let scope = Scope { open: true, ..self.command_line_scope(root) };
+                Meaning::Operator(self.anonymous(value, scope))
+            }
         };
         self.replace(target, by, extent);
         Ok(())
     }
 
     /// An operator without parameters for an expression from the command line.
-    pub(super) fn anonymous(&mut self, body: &'a ast::Expr, scope: Scope) -> OperatorId {
+    fn anonymous(&mut self, body: &'a ast::Expr, scope: Scope) -> OperatorId {
         let operator =
             Operator { name: None, params: &[], bounds: &[], body: Some(body), span: body.span, scope, def: None };
         self.operators.push(operator);

@@ -44,6 +44,7 @@ pub struct Substitution<'a> {
 }
 
 /// The names of a module.
+#[derive(Clone)]
 pub struct Table<'a> {
     pub module: &'a ast::Module,
     pub context: ContextId,

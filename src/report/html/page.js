@@ -125,7 +125,7 @@ const TOKEN = new RegExp(`("(?:[^"\\\\]|\\\\.)*")|(\\\\\\*.*|\\(\\*.*\\*\\))|\\b
 function sourceLine(line, index) {
   const kinds = ["", "string", "comment", "keyword"];
   const tokens = line.split(TOKEN).flatMap((token, i) => (token ? [i % 4 ? element("span", kinds[i % 4], token) : token] : []));
-  return element("div", "", element("span", "number", index + 1), element("span", "", ...tokens));
+  return element("div", "", element("span", "number", index + 1), element("span", "", ...tokens), element("span", "markers"));
 }
 
 function showSource(frame, following) {
@@ -133,7 +133,7 @@ function showSource(frame, following) {
   const focus = frame.step?.line ? frame.step : upcoming[0];
   for (const line of marked) {
     line.className = "";
-    line.querySelectorAll(".marker").forEach((marker) => marker.remove());
+    line.lastChild.replaceChildren();
   }
   marked = [];
   if (!focus) return;
@@ -146,7 +146,7 @@ function showSource(frame, following) {
   const mark = (role, lineClass, markerClass, words) => {
     const line = $("source").children[role.line - 1];
     inLane(line, role.lane).classList.add(lineClass);
-    line.append(inLane(element("span", markerClass, words), role.lane));
+    line.lastChild.append(inLane(element("span", markerClass, words), role.lane));
     marked.push(line);
   };
   const who = (role) => (frame.positions.length ? role.lane : role.title);
@@ -161,14 +161,14 @@ function drawTimeline() {
   const steps = [...story.frames.map((frame) => frame.step), ...(story.closing ? [story.closing] : [])];
   const repeats = story.stutters ? story.frames.length - 1 : story.loop;
   $("lanes").replaceChildren(...lanes.map((lane) => inLane(element("div", "", lane), lane)));
-  column = Math.max(26, Math.min(90, ($("track").clientWidth - 12) / (steps.length + story.stutters)));
+  column = Math.max(26, Math.min(130, ($("track").clientWidth - 12) / (steps.length + story.stutters)));
   const width = column * (steps.length + story.stutters), height = TOP + ROW * lanes.length + (repeats === null ? 2 : 18);
   const x = (index) => column * (index + 0.5), y = (lane) => TOP + ROW * (lanes.indexOf(lane) + 0.5);
   const svg = shape("svg", { width: width + 2, height }, ...lanes.map((lane) => shape("line", { x1: 0, x2: width, y1: y(lane), y2: y(lane) })));
   if (repeats !== null) {
-    const words = story.stutters ? "↻ stays here" : `↻ loops back to state ${repeats + 1}`;
-    svg.append(shape("rect", { class: "loop", x: column * repeats + 1, y: 1, width: width - column * repeats - 1, height: height - 2, rx: 6 }));
-    svg.append(shape("text", { class: "loop-name", x: column * repeats + 8, y: height - 6 }, words));
+    const words = story.stutters ? "↻ stutters" : `↻ back to ${repeats + 1}`;
+    svg.append(shape("rect", { class: "loop", x: x(repeats) + 12, y: 1, width: width - x(repeats) - 12, height: height - 2, rx: 6 }));
+    svg.append(shape("text", { class: "loop-name", x: x(repeats) + 18, y: height - 6 }, words));
   }
   cursor = shape("rect", { class: "cursor", y: 1, width: 24, height: TOP + ROW * lanes.length, rx: 6 });
   svg.append(cursor, shape("polyline", { points: steps.flatMap((step, index) => (step ? [x(index), y(step.lane)] : [])).join(" ") }));
@@ -188,7 +188,7 @@ function listSteps() {
   };
   const name = (step) => (step ? inLane(element("span", "name", step.title), step.lane) : story.start);
   $("steps").replaceChildren();
-  story.frames.forEach((frame, index) => $("steps").append(item(index + 1, name(frame.step), index, index >= (story.loop ?? Infinity) ? "looping" : "")));
+  story.frames.forEach((frame, index) => $("steps").append(item(index + 1, name(frame.step), index, index > (story.loop ?? Infinity) ? "looping" : "")));
   if (story.closing) $("steps").append(item("↻", `${story.closing.title}, back to ${story.loop + 1}`, story.frames.length, "looping ending"));
   if (story.stutters) $("steps").append(item("↻", "stutters for ever", story.frames.length - 1, "looping ending"));
 }
