@@ -113,7 +113,7 @@ impl Request {
         let too_large = format!("the graph has more than {MAX_GRAPH_STATES} states");
         let graph = self.dot.as_deref().map(|path| (path, dot::graph(run).ok_or(too_large)));
         let proof = self.emit_invariant.as_deref().map(|path| {
-            let (name, spec) = (path.file_stem().unwrap_or_default().display(), &run.problem.name);
+            let (name, spec) = (module_name(path), &run.problem.name);
             let header =
                 format!("---- MODULE {name} ----\nEXTENDS {spec}, Integers, FiniteSets, Sequences, TLC, TLCExt");
             let module = run.outcome.invariant.as_ref().map(|body| format!("{header}\n\n{}\n====\n", body.trim_end()));
@@ -129,6 +129,11 @@ impl Request {
         if (self.coverage || self.dot.is_some()) && !searches {
             return refuse("--coverage and --dot need `--engine auto`, `explicit` or `evaluator`".into());
         }
+        if let Some(name) = self.emit_invariant.as_deref().map(module_name)
+            && !(name.contains(char::is_alphabetic) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+        {
+            return refuse(format!("`{name}` cannot name a module: use letters, digits and `_`, as in Proof.tla"));
+        }
         let inputs: Vec<_> =
             input.config.iter().chain([&input.spec]).flat_map(|file| std::fs::canonicalize(file.name())).collect();
         let mut outputs = [&self.job.html, &self.job.itf, &self.dot, &self.emit_invariant].into_iter().flatten();
@@ -137,6 +142,10 @@ impl Request {
             None => Ok(()),
         }
     }
+}
+
+fn module_name(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().display().to_string()
 }
 
 /// The first Ctrl-C asks the engines to report what they have. The second ends the process.

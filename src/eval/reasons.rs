@@ -218,7 +218,7 @@ impl Evaluator<'_> {
             let Ok(value) = self.owned(code, site.env, site.states) else { continue };
             let node = &self.program[code.id];
             match (&code.op, &node.expr) {
-                (Op::Const(_) | Op::Once(_), _) => {}
+                (Op::Const(_) | Op::Once(_), _) if value.as_int().is_none() => {}
                 (_, Expr::Local(local)) => note(&mut reason.witnesses, (self.program[*local].text.clone(), value)),
                 _ if reason.values.len() < MAX_VALUES && value.as_lazy().is_none() => {
                     note(&mut reason.values, (node.span, value))

@@ -91,7 +91,8 @@ impl Program {
         ExprId(self.nodes.len() as u32 - 1)
     }
 
-    /// Annotates the definitions, callees first. Those that call each other are repeated until nothing changes.
+    /// Annotates the definitions, callees first, and then the other nodes. Definitions that call each other are
+    /// repeated until nothing changes.
     pub(super) fn annotate_all(&mut self) {
         let bodies: Vec<_> = self.defs.iter().map(|def| self.subexpressions(def.body)).collect();
         let mut calls = DiGraph::<(), ()>::new();
@@ -113,6 +114,10 @@ impl Program {
                     break;
                 }
             }
+        }
+        let in_definitions: FxHashSet<_> = bodies.into_iter().flatten().collect();
+        for id in (0..self.nodes.len() as u32).map(ExprId).filter(|id| !in_definitions.contains(id)) {
+            self.annotate(id);
         }
         self.forget_unused_function_names();
     }

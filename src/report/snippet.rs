@@ -32,9 +32,16 @@ pub fn render(sources: &Sources, heading: &str, diagnostic: &Diagnostic) -> Stri
     let mut report = Report::build(ReportKind::Custom(heading, Color::Red), place(&first))
         .with_config(Config::new().with_index_type(IndexType::Byte).with_tab_width(8))
         .with_message(&diagnostic.message);
+    // The verdict on an expression reads best after the values of its parts.
+    let encloses_the_others = !sources.text(first).contains('\n')
+        && diagnostic
+            .labels
+            .iter()
+            .all(|(span, _)| span.file == first.file && first.start <= span.start && span.end <= first.end);
     for (index, (span, text)) in diagnostic.labels.iter().enumerate() {
         let color = if index == 0 { Color::Red } else { Color::Blue };
-        report.add_label(Label::new(place(span)).with_message(text).with_color(color));
+        let order = i32::from(index == 0 && encloses_the_others);
+        report.add_label(Label::new(place(span)).with_message(text).with_color(color).with_order(order));
     }
     let mut out = Vec::new();
     let help = diagnostic.help.iter();

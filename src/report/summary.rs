@@ -1,6 +1,6 @@
 //! The top of a report: the verdict, a line for each property, and what makes a pass worth less than it seems.
 
-use super::words::{count, list, number, sentence};
+use super::words::{self, count, list, number, sentence};
 use crate::eval::{self, Choices, Evaluator};
 use crate::model::DefId;
 use crate::outcome::{Answer, Ending, Engine, Extent, Finding, Question};
@@ -54,7 +54,7 @@ impl Summary {
 
 fn headline(run: &Run, doubtful: bool) -> String {
     let Some(finding) = run.decisive() else { return "No error, but there was nothing to check.".into() };
-    let name = run.problem.name_of(finding.question).unwrap_or_default();
+    let name = words::name(run.problem.name_of(finding.question).unwrap_or_default());
     let when = match run.trace().map(|trace| trace.states.len() - 1) {
         None => String::new(),
         Some(0) => " in an initial state".into(),
@@ -63,12 +63,12 @@ fn headline(run: &Run, doubtful: bool) -> String {
     let but = if doubtful { ", but that means little." } else { "." };
     match (finding.verdict(), &finding.answer, &run.problem.goal) {
         (Verdict::Invariant, _, Some(_)) => format!("Reached {name}{when}."),
-        (Verdict::Ok, _, Some(goal)) => format!("No reachable state satisfies {}{but}", goal.name),
+        (Verdict::Ok, _, Some(goal)) => format!("No reachable state satisfies {}{but}", words::name(&goal.name)),
         (Verdict::Ok, ..) if run.problem.behavior.is_none() => "Every assumption holds.".into(),
         (Verdict::Ok, ..) if is_proof(run) && !doubtful => "Proved: there is no error, for these constants.".into(),
         (Verdict::Ok, ..) => format!("No error{but}"),
         (Verdict::Bounded, Answer::Holds(Extent::ToDepth(depth)), goal) => {
-            let what = goal.as_ref().map_or("No error".into(), |goal| format!("No way to {}", goal.name));
+            let what = goal.as_ref().map_or("No error".into(), |goal| format!("No way to {}", words::name(&goal.name)));
             format!("{what} within {}{but}", count(*depth, "step"))
         }
         (_, Answer::Holds(extent), _) => format!("No error in {}{but}", describe(*extent)),
@@ -252,7 +252,7 @@ pub fn coverage(run: &Run) -> Option<Vec<CoverageRow>> {
         let tally = counts.get(&def).copied().unwrap_or_default();
         CoverageRow {
             action: name.map_or("(unnamed)".into(), |name| name.text.clone()),
-            location: name.map(|name| super::words::line(&problem.sources, name.span)).unwrap_or_default(),
+            location: name.map(|name| words::line(&problem.sources, name.span)).unwrap_or_default(),
             steps: tally.steps,
             enabled_in: tally.enabled_in,
         }

@@ -111,7 +111,7 @@ fn style_of(verdict: Option<Verdict>) -> Style {
 fn table(rows: &[Row]) -> String {
     let rows: Vec<_> = rows.iter().filter(|row| row.verdict.is_some() || row.name != summary::EVALUATION).collect();
     let status_width = rows.iter().map(|row| row.status.len()).max().unwrap_or(0);
-    let name_width = rows.iter().map(|row| row.name.chars().count().min(40)).max().unwrap_or(0);
+    let name_width = rows.iter().map(|row| row.name.chars().count().min(60)).max().unwrap_or(0);
     let line = |row: &&Row| {
         let style = if row.status == "reached" { GOOD } else { style_of(row.verdict) };
         let detail = row.engine.into_iter().chain([row.extent.as_str()]).filter(|part| !part.is_empty()).join(", ");

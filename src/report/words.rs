@@ -40,6 +40,12 @@ pub fn sentence(text: &str) -> String {
     format!("{}{}.", first.to_uppercase(), rest.trim_end_matches('.'))
 }
 
+/// The name of a property, in backquotes if it is an expression.
+pub fn name(text: &str) -> String {
+    let is_name = text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '!');
+    if is_name { text.into() } else { format!("`{}`", shorten(&text.split_whitespace().join(" "))) }
+}
+
 pub fn shorten(text: &str) -> String {
     match text.char_indices().nth(QUOTED_WIDTH) {
         Some((end, _)) => format!("{}...", &text[..end]),

@@ -1,7 +1,6 @@
 //! Passing a small spec to the checker.
 
 use std::path::Path;
-use std::process::Command;
 use tempfile::TempDir;
 use tla_smt::model::{Document, Input, Rejection};
 use tla_smt::run::{self, Options, Run};
@@ -64,7 +63,7 @@ pub struct Finished {
 }
 
 pub fn execute(folder: impl AsRef<Path>, arguments: &[&str]) -> Finished {
-    let output = command(arguments).current_dir(folder).output().unwrap();
+    let output = command(arguments).current_dir(&folder).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Finished { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
 }

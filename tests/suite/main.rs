@@ -10,6 +10,7 @@ mod files;
 mod helper;
 mod library;
 mod limits;
+mod manual;
 mod modules;
 mod outputs;
 mod pluscal;

@@ -49,8 +49,6 @@ impl<'a> Resolver<'a> {
             _ => self.lookup(name, root).map(|(_, span)| span).unwrap_or_default(),
         };
         let expr = self.apply(meaning, Box::default(), span, root);
-        // Only what stands in a definition is annotated.
-        self.define(name, span, Vec::new(), expr);
         Formula { name: name.into(), expr }
     }
 
@@ -67,7 +65,6 @@ impl<'a> Resolver<'a> {
         let body = self.loader.expression(origin, text, 0).map_err(|errors| self.config_errors.extend(errors)).ok()?;
         let scope = self.command_line_scope(root);
         let expr = self.expr(body, scope);
-        self.define(text.trim(), body.span, Vec::new(), expr);
         Some(Formula { name: text.trim().into(), expr })
     }
 

@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::model::{Expr, ExprId, Level};
 use crate::outcome::{Ending, Trace};
 use crate::problem::{Fairness, Liveness, Temporal};
-use crate::report::words::{for_whom, line, quote, shorten};
+use crate::report::words::{self, for_whom, line, quote, shorten};
 use crate::source::Span;
 use crate::value::State;
 use itertools::Itertools;
@@ -35,7 +35,8 @@ impl Narrator<'_> {
         let Some(last) = states.len().checked_sub(1) else { return Vec::new() };
         let start = if let Ending::Loop(start) = trace.ending { start } else { last };
         let lasso = Lasso { narrator: self, states, start };
-        let mut error = Diagnostic::new(format!("{} fails{}", property.name, for_whom(&property.origin.bindings)));
+        let mut error =
+            Diagnostic::new(format!("{} fails{}", words::name(&property.name), for_whom(&property.origin.bindings)));
         lasso.explain(&property.formula, When::At(0), false, &mut error.labels);
         error.labels = error.labels.into_iter().unique_by(|(span, _)| *span).take(MAX_LABELS).collect();
         if error.labels.is_empty() {
@@ -44,8 +45,14 @@ impl Narrator<'_> {
         let fairness = self.problem.behavior.iter().flat_map(|behavior| &behavior.fairness);
         let excuses: Vec<_> = fairness.map(|condition| lasso.excuse(condition)).collect();
         let heading = if start == last { "The behaviour stays in" } else { "The loop starts in" };
-        let mut blocks =
-            vec![Block::State(format!("{heading} state {}:", start + 1), start), Block::Snippet("Error", error)];
+        let running = self.positions(&states[start], &states[0]).into_iter().filter(|role| role.span.is_some());
+        let running = words::list(running.map(|role| role.lane), MAX_LABELS);
+        // PlusCal's own property has no text to point at.
+        let failure = match property.name == "Termination" && !running.is_empty() {
+            true => Block::sentence(format!("Termination fails: {running} will never finish.")),
+            false => Block::Snippet("Error", error),
+        };
+        let mut blocks = vec![Block::State(format!("{heading} state {}:", start + 1), start), failure];
         if excuses.is_empty() && start < last {
             blocks.push(Block::sentence("The specification has no fairness condition that could end the loop."));
         } else if !excuses.is_empty() {
@@ -68,7 +75,7 @@ impl Narrator<'_> {
         };
         let remedy = match &self.problem.algorithm {
             Some(algorithm) if algorithm.processes.is_empty() => "write `--fair algorithm`".into(),
-            Some(_) => "make it a `fair process`".into(),
+            Some(_) => "declare its process as a `fair process`".into(),
             None => {
                 let name = self.action_name(self.problem.behavior.as_ref()?.next);
                 format!("add `WF_vars({name})` to the specification, or the same for that action alone")

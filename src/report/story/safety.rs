@@ -18,7 +18,7 @@ const MAX_ITEMS: usize = 12;
 impl Narrator<'_> {
     pub(super) fn violation(&self, question: Question, states: &[State]) -> Vec<Block> {
         let Some(formula) = self.problem.formula_of(question) else { return Vec::new() };
-        let (name, last) = (&formula.name, states.last().map_or(&[][..], |state| state));
+        let (name, last) = (&words::name(&formula.name), states.last().map_or(&[][..], |state| state));
         let message = match (question, states) {
             (Question::Invariant(_), [_, ..]) if self.problem.goal.is_some() => {
                 return vec![Block::State(format!("State {} satisfies {name}:", states.len()), states.len() - 1)];
@@ -26,7 +26,7 @@ impl Narrator<'_> {
             (Question::ActionProperty(_), [.., before, after]) => {
                 return self.mismatch(name, formula.expr, before, after, states.len());
             }
-            (Question::Assumption(_), _) if name.starts_with("ASSUME ") => "this assumption is false".into(),
+            (Question::Assumption(_), _) if formula.name.starts_with("ASSUME ") => "this assumption is false".into(),
             (_, []) => format!("{name} is false"),
             _ => format!("{name} is false in state {}", states.len()),
         };
@@ -40,8 +40,15 @@ impl Narrator<'_> {
     }
 
     fn blame(&self, error: Diagnostic, reason: &Reason) -> Diagnostic {
-        let error = error.label(reason.span, format!("FALSE{}", for_whom(&reason.witnesses)));
+        let error =
+            error.label(reason.span, format!("{} is FALSE{}", self.subject(reason.span), for_whom(&reason.witnesses)));
         Diagnostic { help: reason.misfit.clone(), ..self.with_values(error, &reason.values) }
+    }
+
+    /// What to call an expression whose operands have labels of their own.
+    fn subject(&self, span: Span) -> String {
+        let text = self.problem.sources.text(span);
+        if text.len() <= 40 && !text.contains('\n') { format!("`{text}`") } else { "the whole".into() }
     }
 
     fn with_values(&self, error: Diagnostic, values: &[(Span, Value)]) -> Diagnostic {
@@ -106,9 +113,12 @@ impl Narrator<'_> {
     }
 
     pub(super) fn error(&self, error: &EvalError) -> Vec<Block> {
-        let label = if error.kind == ErrorKind::Assertion { "this assertion fails" } else { "this has no value" };
+        let label = |span| match error.kind {
+            ErrorKind::Assertion => "this assertion fails".into(),
+            _ => format!("{} has no value", self.subject(span)),
+        };
         let diagnostic =
-            error.span.iter().fold(Diagnostic::new(&error.message), |report, &span| report.label(span, label));
+            error.span.iter().fold(Diagnostic::new(&error.message), |report, &span| report.label(span, label(span)));
         let mut blocks = vec![Block::Snippet("Error", self.with_values(diagnostic, &error.operands))];
         let calls =
             error.calls.iter().map(|call| format!("{}, at {}", call.name, line(&self.problem.sources, call.span)));
