@@ -35,9 +35,10 @@ fn replay(page: &str) {
             }
             ["cat", file] => std::fs::read_to_string(here.join(file)).unwrap(),
             ["tla-smt", arguments @ ..] => {
-                let finished = execute(&here, arguments);
+                let limit = if arguments[0] == "eval" { &[][..] } else { &["--timeout", "2m"] };
+                let finished = execute(&here, &[arguments, limit].concat());
                 assert!(
-                    finished.code < 15 && !finished.stderr.contains("not written"),
+                    finished.code < 15 && finished.code != 3 && !finished.stderr.contains("not written"),
                     "{command}: {}{}",
                     finished.stdout,
                     finished.stderr
