@@ -57,7 +57,7 @@ impl Request {
         stop_on_interrupt(options.control.clone());
         let run = monitor::watching(&options.control, format, || run::check(&input, &options))?;
         let layout = text::Layout { full_trace: self.job.full_trace, all_failures: self.job.keep_going };
-        let mut reply = Reply::new(format, run.verdict(), || text::run(&run, layout), || json::run(&run));
+        let mut reply = Reply::new(format, run.verdict(), || text::run(&run, layout), || json::Report::of(&run));
         for (path, contents) in self.files(&run) {
             match contents.map(|contents| files::write_atomically(path, contents.as_bytes())) {
                 Ok(Ok(())) => {}
@@ -107,7 +107,7 @@ impl Request {
     fn files(&self, run: &Run) -> impl Iterator<Item = (&Path, Result<String, String>)> {
         let page = self.job.html.as_deref().map(|path| (path, Ok(html::page(run))));
         let trace = self.job.itf.as_deref().map(|path| {
-            let trace = run.trace().map(|trace| format!("{:#}\n", itf::trace(&run.problem, trace)));
+            let trace = itf::ItfTrace::of(run).as_ref().map(super::to_json);
             (path, trace.ok_or("there is no trace".into()))
         });
         let too_large = format!("the graph has more than {MAX_GRAPH_STATES} states");

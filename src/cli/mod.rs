@@ -6,9 +6,11 @@ mod files;
 mod monitor;
 mod translate;
 
+use anstream::{AutoStream, ColorChoice};
 use arguments::{Arguments, Command, Files, Format};
 use clap::{CommandFactory, Parser};
-use serde_json::{Value as Json, json};
+use serde::Serialize;
+use serde_json::json;
 use std::io::Write;
 use std::process::ExitCode;
 use tla_smt::diagnostic::Diagnostic;
@@ -29,6 +31,7 @@ EXTENDS Integers, Sequences, FiniteSets, Bags, TLC, SequencesExt, FiniteSetsExt,
 /// What a command has to say, in the format asked for.
 struct Reply {
     output: String,
+    may_have_colour: bool,
     exit_code: u8,
 }
 
@@ -51,17 +54,23 @@ impl Failure {
 }
 
 impl Reply {
-    fn new(format: Format, verdict: Verdict, text: impl FnOnce() -> String, json: impl FnOnce() -> Json) -> Reply {
+    fn new<Json: Serialize>(
+        format: Format,
+        verdict: Verdict,
+        text: impl FnOnce() -> String,
+        json: impl FnOnce() -> Json,
+    ) -> Reply {
         let output = match format {
             Format::Text => text(),
-            Format::Json => format!("{}\n", json()),
+            Format::Json => to_json(&json()),
         };
-        Reply { output, exit_code: verdict.exit_code() }
+        Reply { output, may_have_colour: format == Format::Text, exit_code: verdict.exit_code() }
     }
 
     /// A reader that has seen enough and closed the pipe does not change the exit code.
     fn print(&self) -> u8 {
-        let mut stdout = anstream::stdout().lock();
+        let colour = if self.may_have_colour { ColorChoice::Auto } else { ColorChoice::Always };
+        let mut stdout = AutoStream::new(std::io::stdout().lock(), colour);
         match stdout.write_all(self.output.as_bytes()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
                 complain("Error", &format!("cannot write the report: {error}"));
@@ -70,6 +79,10 @@ impl Reply {
             _ => self.exit_code,
         }
     }
+}
+
+fn to_json(report: &impl Serialize) -> String {
+    serde_json::to_string(report).expect("the keys of a report are strings") + "\n"
 }
 
 fn complain(heading: &str, message: &str) {
@@ -127,7 +140,7 @@ fn execute(command: Command, format: Format) -> Result<Reply, Failure> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "tla-smt", &mut script);
-            Ok(Reply { output: String::from_utf8_lossy(&script).into_owned(), exit_code: 0 })
+            Ok(Reply { output: String::from_utf8_lossy(&script).into_owned(), may_have_colour: false, exit_code: 0 })
         }
         checking => checking::Request::from(checking).execute(format),
     }
@@ -154,6 +167,6 @@ fn evaluate(expression: &str, files: &Files, format: Format) -> Result<Reply, Fa
     }
     files.add_to(&mut input);
     let value = run::evaluate(&input, expression, &run::Options { control: printing_control(), ..Default::default() })?;
-    let json = || json!({ "verdict": Verdict::Ok, "text": value.to_string(), "value": itf::value(&value) });
+    let json = || json!({ "verdict": Verdict::Ok, "text": value.to_string(), "value": itf::ItfValue(&value) });
     Ok(Reply::new(format, Verdict::Ok, || format!("{value}\n"), json))
 }

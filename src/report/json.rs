@@ -1,15 +1,38 @@
 //! The result as one JSON object.
 
+use super::itf::ItfTrace;
 use super::summary::{self, Summary};
-use super::{itf, plain, story, text};
+use super::{story, text};
 use crate::diagnostic::Diagnostic;
 use crate::model::Rejection;
-use crate::outcome::{Answer, Extent, Trace};
+use crate::outcome::{Answer, Ending, Extent};
 use crate::run::{Run, Verdict};
 use crate::source::{Sources, Span};
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
+#[derive(Serialize)]
+pub struct Report<'a> {
+    #[serde(flatten)]
+    findings: Json,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace: Option<ItfTrace<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    induction_trace: Option<ItfTrace<'a>>,
+}
+
+impl<'a> Report<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        Report { findings: findings(run), trace: ItfTrace::of(run), induction_trace: induction_failure(run) }
+    }
+}
+
+/// The report as a tree, to look things up in.
 pub fn run(run: &Run) -> Json {
+    json!(Report::of(run))
+}
+
+fn findings(run: &Run) -> Json {
     let Run { problem, outcome, .. } = run;
     let statistics = outcome.statistics.as_ref();
     let (reason, span) = match run.decisive().map(|finding| &finding.answer) {
@@ -42,24 +65,20 @@ pub fn run(run: &Run) -> Json {
         "never_fired": summary.never_fired,
         "coverage": summary::coverage(run),
         "seconds": run.elapsed.as_secs_f64(),
-        "trace": run.trace().map(|trace| itf::trace(problem, trace)),
-        "induction_trace": induction_failure(run).map(|trace| itf::trace(problem, &trace)),
         "steps": story.as_ref().map(|story| {
             story.frames.iter().flat_map(|frame| &frame.role).chain(&story.closing).map(|role| &role.title).collect::<Vec<_>>()
         }),
-        "explanation": story.as_ref().map(|story| {
-            story.explanation.iter().map(|block| plain(&text::block(&problem.sources, story, block))).collect::<Vec<_>>()
-        }),
+        "explanation": story.as_ref().map(|story| text::paragraphs(&problem.sources, story)),
     }))
 }
 
-fn induction_failure(run: &Run) -> Option<Trace> {
+fn induction_failure(run: &Run) -> Option<ItfTrace<'_>> {
     let failure = match &run.decisive()?.answer {
         Answer::NotInductive(failure) => failure,
         Answer::Unknown(_) => &run.outcome.obstacle.as_ref()?.1,
         _ => return None,
     };
-    Some(Trace { states: failure.states.clone(), ..Trace::default() })
+    Some(ItfTrace { problem: &run.problem, states: &failure.states, ending: Ending::Finite })
 }
 
 pub fn rejection(rejection: &Rejection) -> Json {

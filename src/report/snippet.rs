@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources};
+use anstyle::AnsiColor;
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind, Source};
 use rustc_hash::FxHashMap;
 use std::fmt::{Debug, Display};
@@ -28,7 +29,10 @@ impl<'s> ariadne::Cache<FileId> for Lines<'s> {
 /// `heading` is the word before the message, such as "Error". The text always has colours; the output strips them.
 pub fn render(sources: &Sources, heading: &str, diagnostic: &Diagnostic) -> String {
     let place = |span: &crate::source::Span| (span.file, span.range());
-    let first = diagnostic.labels.first().map(|(span, _)| *span).unwrap_or_default();
+    let Some(&(first, _)) = diagnostic.labels.first() else {
+        let (red, help) = (AnsiColor::Red.on_default(), diagnostic.help.iter().map(|help| format!("Help: {help}\n")));
+        return format!("{red}{heading}:{red:#} {}\n{}", diagnostic.message, String::from_iter(help));
+    };
     let mut report = Report::build(ReportKind::Custom(heading, Color::Red), place(&first))
         .with_config(Config::new().with_index_type(IndexType::Byte).with_tab_width(8))
         .with_message(&diagnostic.message);
@@ -43,14 +47,8 @@ pub fn render(sources: &Sources, heading: &str, diagnostic: &Diagnostic) -> Stri
         let order = i32::from(index == 0 && encloses_the_others);
         report.add_label(Label::new(place(span)).with_message(text).with_color(color).with_order(order));
     }
+    report.with_helps(&diagnostic.help);
     let mut out = Vec::new();
-    let help = diagnostic.help.iter();
-    let trailer: String = if diagnostic.labels.is_empty() {
-        help.map(|help| format!("Help: {help}\n")).collect()
-    } else {
-        report.with_helps(help);
-        String::new()
-    };
     report.finish().write(Lines { sources, split: FxHashMap::default() }, &mut out).expect("a vector takes any text");
-    String::from_utf8_lossy(&out).lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>() + &trailer
+    String::from_utf8_lossy(&out).lines().map(|line| format!("{}\n", line.trim_end())).collect()
 }

@@ -3,7 +3,7 @@
 use super::story::{self, Block, Frame, Role, Story};
 use super::summary::{self, Row, Summary};
 use super::values::{self, Edit};
-use super::{snippet, words};
+use super::{plain, snippet, words};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Fault, Rejection};
 use crate::outcome::{Answer, Ending};
@@ -21,6 +21,7 @@ const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 
 /// Later errors are mostly consequences of these.
 const MAX_ERRORS: usize = 20;
+const MAX_VALUE_LINES: usize = 200;
 /// A state of more lines is not shown again after the trace.
 const MAX_RECAP: usize = 40;
 /// A smaller chance that fingerprints collided is not worth the reader's attention.
@@ -140,7 +141,9 @@ fn trace(sources: &Sources, story: &Story, layout: Layout, titled: bool) -> Stri
         lines.push(format!("{rail}{:width$}  {title}", index + 1));
         let before = index.checked_sub(1).filter(|_| !layout.full_trace).map(|before| &story.frames[before]);
         let body = before.map_or_else(|| assignments(frame), |before| differences(before, frame));
-        lines.extend(body.iter().flat_map(|item| item.lines()).map(|line| format!("{rail}{:width$}    {line}", "")));
+        lines.extend(
+            body.iter().flat_map(|item| abridged(item, layout)).map(|line| format!("{rail}{:width$}    {line}", "")),
+        );
         if index == loop_start {
             lines.push(paint(
                 DOUBTFUL,
@@ -164,6 +167,14 @@ fn trace(sources: &Sources, story: &Story, layout: Layout, titled: bool) -> Stri
         _ => {}
     }
     lines.join("\n")
+}
+
+fn abridged(item: &str, layout: Layout) -> Vec<String> {
+    let limit = if layout.full_trace { usize::MAX } else { MAX_VALUE_LINES };
+    let rest = item.lines().count().saturating_sub(limit);
+    let ellipsis = (rest > 0)
+        .then(|| paint(FAINT, format!("  ... and {}, which --full-trace shows", words::count(rest, "more line"))));
+    item.lines().take(limit).map(String::from).chain(ellipsis).collect()
 }
 
 /// How far the lines of a state are indented at most.
@@ -203,7 +214,13 @@ fn differences(before: &Frame, after: &Frame) -> Vec<String> {
     lines.pad_using(1, |_| paint(FAINT, "(no change)")).collect()
 }
 
-pub(super) fn block(sources: &Sources, story: &Story, block: &Block) -> String {
+/// The explanation without colours, for a reader who has the states anyway.
+pub(super) fn paragraphs(sources: &Sources, story: &Story) -> Vec<String> {
+    let told = story.explanation.iter().filter(|part| !matches!(part, Block::State(..)));
+    told.map(|part| plain(&block(sources, story, part)).trim_end().to_owned()).collect()
+}
+
+fn block(sources: &Sources, story: &Story, block: &Block) -> String {
     let listed = |sentence: &str, items: &[String]| {
         let items = items.iter().flat_map(|item| item.lines()).map(|line| format!("  {line}"));
         [sentence.to_owned()].into_iter().chain(items).join("\n")

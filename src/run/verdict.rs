@@ -141,7 +141,8 @@ impl Problem {
     /// Everything that is asked, in order.
     pub fn questions(&self) -> impl Iterator<Item = Question> + use<> {
         let steps = usize::from(self.behavior.is_some());
-        let kinds: [(usize, fn(usize) -> Question); 8] = [
+        type Numbered = fn(usize) -> Question;
+        let kinds: [(usize, Numbered); 8] = [
             (self.assumptions.len(), Question::Assumption),
             (self.invariants.len(), Question::Invariant),
             (self.initial_properties.len(), Question::InitialProperty),

@@ -42,7 +42,7 @@ fn itf_has_every_kind_of_value_and_the_loop() {
     let spec = "CONSTANT m\nVARIABLES x, n\nInit == n = 0 /\\ x = <<TRUE, m, {-2^70}, [f |-> \"s\"], 0 :> 1>>
         Next == n' = 1 /\\ x' = x\nNever == <>(n = 2)\nSpec == Init /\\ [][Next]_n /\\ WF_n(Next)";
     let run = run_with(&input(spec, "CONSTANT m = m PROPERTY Never"), &Options::default());
-    let trace = itf::trace(&run.problem, run.trace().unwrap());
+    let trace = json!(itf::ItfTrace::of(&run));
     let big = |digits: &str| json!({ "#bigint": digits });
     let set = json!({ "#set": [big("-1180591620717411303424")] });
     assert_eq!(trace["states"][0]["x"], json!([true, "m", set, { "f": "s" }, { "#map": [[big("0"), big("1")]] }]));

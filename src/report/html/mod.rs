@@ -4,7 +4,7 @@
 
 use super::story::{self, Role, Story};
 use super::summary::Summary;
-use super::{plain, text, values, words};
+use super::{text, values, words};
 use crate::outcome::Ending;
 use crate::run::Run;
 use crate::source::{FileId, Sources};
@@ -56,7 +56,6 @@ impl Page<'_> {
             })
         });
         let frames: Json = frames.collect();
-        let told = story.explanation.iter().filter(|block| !matches!(block, story::Block::State(..)));
         json!({
             "title": story.title,
             "start": if story.reachable { "Initial state" } else { "A state that satisfies the invariants" },
@@ -64,7 +63,7 @@ impl Page<'_> {
             "loop": if let Ending::Loop(start) = story.ending { Some(start) } else { None },
             "stutters": story.ending == Ending::Stutter,
             "closing": story.closing.as_ref().map(|role| self.role(role)),
-            "explanation": told.map(|block| plain(&text::block(self.sources, story, block)).trim_end().to_owned()).collect::<Json>(),
+            "explanation": text::paragraphs(self.sources, story),
         })
     }
 

@@ -136,7 +136,7 @@ impl Lasso<'_> {
         index.min(self.start)..self.states.len()
     }
 
-    fn cycle(&self) -> Range<usize> {
+    fn repeating(&self) -> Range<usize> {
         self.future(self.start)
     }
 
@@ -162,9 +162,9 @@ impl Lasso<'_> {
                 each(&|index| last.is_some_and(|last| self.future(index).contains(&last)) == decisive)
             }
             Temporal::Fair(Fairness { strong, step, enabled, .. }) => {
-                let disabled = self.cycle().filter(|&index| !self.holds(*enabled, index)).count();
-                let excused = if *strong { disabled == self.cycle().len() } else { disabled > 0 };
-                vec![excused || self.cycle().any(|index| self.holds(*step, index)); self.states.len()]
+                let disabled = self.repeating().filter(|&index| !self.holds(*enabled, index)).count();
+                let excused = if *strong { disabled == self.repeating().len() } else { disabled > 0 };
+                vec![excused || self.repeating().any(|index| self.holds(*step, index)); self.states.len()]
             }
         }
     }
@@ -198,14 +198,16 @@ impl Lasso<'_> {
                 let truth = self.truth(inner);
                 let witness = |among: Range<usize>| among.into_iter().find(|&at| truth[at] == value);
                 let witness = match when {
-                    When::At(_) => witness(index..self.states.len()).or_else(|| witness(self.cycle())).map(When::At),
-                    _ => witness(self.cycle()).map(When::Recurring),
+                    When::At(_) => {
+                        witness(index..self.states.len()).or_else(|| witness(self.repeating())).map(When::At)
+                    }
+                    _ => witness(self.repeating()).map(When::Recurring),
                 };
                 witness.into_iter().for_each(|when| self.explain(inner, when, value, labels));
             }
             Temporal::Fair(condition) if value => labels.push((condition.origin.span, self.excuse(condition))),
             Temporal::Fair(condition) => {
-                let enabled = self.cycle().find(|&at| self.holds(condition.enabled, at)).unwrap_or(self.start);
+                let enabled = self.repeating().find(|&at| self.holds(condition.enabled, at)).unwrap_or(self.start);
                 let time = self
                     .describe(if condition.strong { When::Recurring(enabled) } else { When::From(self.start) }, false);
                 let name = self.narrator.action_name(condition.step);
@@ -218,7 +220,7 @@ impl Lasso<'_> {
         let place = if of_step { "on the step from state" } else { "in state" };
         match when {
             When::At(index) => format!("{place} {}", index + 1),
-            When::Recurring(index) if self.cycle().len() > 1 => {
+            When::Recurring(index) if self.repeating().len() > 1 => {
                 format!("{place} {}, each time round the loop", index + 1)
             }
             When::From(0) => if of_step { "on every step" } else { "in every state" }.into(),
@@ -231,25 +233,25 @@ impl Lasso<'_> {
         let narrator = self.narrator;
         let (form, kind) = if condition.strong { ("SF", "strong") } else { ("WF", "weak") };
         let name = format!("{form}({})", narrator.action_name(condition.step));
-        if let Some(index) = self.cycle().find(|&index| self.holds(condition.step, index)) {
+        if let Some(index) = self.repeating().find(|&index| self.holds(condition.step, index)) {
             return format!(
                 "{name} is met: it takes the step from state {} to state {}",
                 index + 1,
                 self.after(index) + 1
             );
         }
-        let disabled: Vec<_> = self.cycle().filter(|&index| !self.holds(condition.enabled, index)).collect();
+        let disabled: Vec<_> = self.repeating().filter(|&index| !self.holds(condition.enabled, index)).collect();
         let Some(&index) = disabled.first() else {
             return format!("{name}, at {}, is not met", line(&narrator.problem.sources, condition.origin.span));
         };
-        let at_times = disabled.len() < self.cycle().len();
+        let at_times = disabled.len() < self.repeating().len();
         let time = if at_times || disabled.len() == 1 {
             format!("in state {}", index + 1)
         } else {
             "throughout the loop".into()
         };
         let mut lines = vec![format!("{name} is disabled {time}, so {kind} fairness does not apply")];
-        if self.cycle().len() > 1 {
+        if self.repeating().len() > 1 {
             lines.extend(narrator.blocked(condition.step, &self.states[index], &self.states[0]).into_iter().take(3));
         }
         lines.extend(
