@@ -1,6 +1,7 @@
 //! The encoded system against the evaluator, state by state, under shapes from far too narrow to wide enough.
 
 use crate::helper::input;
+use crate::solving::{PLAIN, bmc, expect};
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use tla_smt::encode::{
@@ -9,6 +10,7 @@ use tla_smt::encode::{
 use tla_smt::eval::{Choices, Evaluator};
 use tla_smt::model::VarId;
 use tla_smt::problem::Problem;
+use tla_smt::run::Verdict;
 use tla_smt::value::{State, Value};
 
 fn load(body: &str) -> Problem {
@@ -200,7 +202,8 @@ fn recursion_and_folds() {
           fib[n \in Nat] == IF n < 2 THEN n ELSE fib[n - 1] + fib[n - 2]
           Init == up = [n \in 1..4 |-> n] /\ S = {}
           Next == \E a, b \in 1..4 : up' = [up EXCEPT ![Root(a)] = Root(b)] /\ S' = S \cup {a}
-          Inv == Sum(S) + fib[Root(1)] # 7",
+          pascal[n \in 0..4] == [k \in 0..n |-> IF k = 0 THEN up[1] ELSE pascal[n][k - 1] + pascal[n - 1][k - 1]]
+          Inv == Sum(S) + fib[Root(1)] # pascal[2][2]",
     );
 }
 
@@ -237,4 +240,48 @@ fn a_permuted_layout_gives_the_permuted_fingerprint() {
         let image = (0..).zip(&keys).filter(|&(bit, _)| packed.bit(bit)).fold(base, |all, (_, key)| all ^ key);
         assert_eq!(image, fingerprint(&state.iter().map(|value| value.permuted(&rotation)).collect::<State>()));
     }
+}
+
+#[test]
+fn functions_gain_and_lose_keys() {
+    agrees(
+        r"VARIABLES f, n
+          Init == f = [k \in P |-> 0] /\ n = 0
+          Next == \E k \in P : /\ n' = (n + 1) % 3
+                               /\ \/ f' = (k :> n) @@ f
+                                  \/ f' = [j \in DOMAIN f \ {k} |-> f[j]]
+          Inv == \A k \in DOMAIN f : f[k] < 2",
+    );
+}
+
+#[test]
+fn choose_follows_the_order_of_values_not_of_meeting_them() {
+    agrees(
+        r"VARIABLES last, S
+          Init == last = 7 /\ S = {7}
+          Next == \E x \in {2, 5} : S' = S \cup {x} /\ last' = 7 + (CHOOSE y \in S : TRUE)
+          Inv == (CHOOSE y \in S : TRUE) = 7",
+    );
+}
+
+#[test]
+fn an_operator_sees_the_primed_values_of_its_own_branch() {
+    agrees(
+        r"VARIABLE x
+          Rises == x' > x
+          Init == x = 0
+          Next == \E v \in 0..5 : x' = v /\ Rises
+          Inv == TRUE",
+    );
+}
+
+#[test]
+fn a_recursion_is_followed_as_far_as_it_goes() {
+    let spec = r"VARIABLES up, size
+        RECURSIVE Height(_)
+        Height(n) == IF up[n] = 0 THEN 0 ELSE 1 + Height(up[n])
+        Init == up = [n \in 1..9 |-> IF n = 1 THEN 0 ELSE 1] /\ size = 2
+        Next == \E n \in 2..9 : n = size + 1 /\ up' = [up EXCEPT ![n] = size] /\ size' = n
+        Inv == Height(size) < 8";
+    expect(bmc(10), spec, PLAIN, Verdict::Invariant, 8);
 }

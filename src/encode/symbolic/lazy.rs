@@ -131,7 +131,7 @@ impl Encoder<'_> {
                 self.map_cases(&self.cases(sym), Self::settle)
             }
             // An infinite set in a record is harmless until it is compared, which lists it.
-            Form::Described(_) if self.size(sym) > LIST_LIMIT => sym,
+            Form::Described(_) if self.size(sym) == usize::MAX => sym,
             _ if self.description(sym).is_some() => {
                 let members = self.members(sym);
                 self.set_of_sorted(members)

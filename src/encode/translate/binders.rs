@@ -4,8 +4,9 @@ use super::Env;
 use crate::encode::Bit;
 use crate::encode::encoder::Encoder;
 use crate::encode::symbolic::{Entry, Former, Sym};
-use crate::model::{Binder, Expr, ExprId, LocalId, Pattern};
+use crate::model::{Binder, Expr, ExprId, Pattern};
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 impl Encoder<'_> {
     pub(super) fn binder_domain(&mut self, binder: &Binder, env: &Env) -> Sym {
@@ -113,64 +114,58 @@ impl Encoder<'_> {
         }
     }
 
-    pub(super) fn tabulate(
-        &mut self,
-        expr: ExprId,
-        name: Option<LocalId>,
-        binder: &Binder,
-        body: ExprId,
-        env: &Env,
-    ) -> Sym {
+    pub(super) fn tabulate(&mut self, function: ExprId, binder: &Binder, env: &Env) -> Sym {
         let domain = self.binder_domain(binder, env);
         let one = self.syms.int(1);
         let is_sequence =
             self.description(domain).is_some_and(|(former, ends)| former == Former::Range && ends[0] == one);
         let members = self.members_in_order(domain);
         let entries = members.iter().map(|&(key, present)| {
-            let value = self.guarded(present, |this| this.function_at(expr, name, binder, body, env, key));
+            let value = self.guarded(present, |this| this.function_at(function, env, key, &[]));
             Entry { key, present, value }
         });
         let entries = entries.collect_vec();
         self.function(entries, is_sequence)
     }
 
-    fn function_at(
-        &mut self,
-        expr: ExprId,
-        name: Option<LocalId>,
-        binder: &Binder,
-        body: ExprId,
-        env: &Env,
-        key: Sym,
-    ) -> Sym {
+    /// The body of a function constructor at `key`, applied to `further` keys.
+    fn function_at(&mut self, function: ExprId, env: &Env, key: Sym, further: &[Sym]) -> Sym {
+        let Expr::Function { this: name, binder, body } = &self.program[function].expr else { return self.fault() };
         let inner = self.bind(binder, key, env);
-        match name {
+        match *name {
             Some(name) => {
-                let inner = inner.with(name, self.close(expr, env));
-                self.recurse(body, |this| this.value(body, &inner))
+                let inner = inner.with(name, self.close(function, env));
+                self.recurse(*body, |this| this.applied_to(*body, &inner, further, true))
             }
-            None => self.value(body, &inner),
+            None => self.applied_to(*body, &inner, further, true),
         }
     }
 
-    /// `function[key]`. A recursive function, or one with a wide domain, is only evaluated at `key`.
-    pub(super) fn application(&mut self, function: ExprId, key: ExprId, env: &Env) -> Sym {
-        let (program, key) = (self.program, self.value(key, env));
-        let (expr, inner) = self.resolve(function, env);
-        if let Expr::Function { this: name, binder, body } = &program[expr].expr {
+    /// `expr[keys[0]][keys[1]]...`. A recursive function, one with a wide domain, and one that either
+    /// returns (`is_result`) is only evaluated at its key.
+    pub(super) fn applied_to(&mut self, expr: ExprId, env: &Env, keys: &[Sym], is_result: bool) -> Sym {
+        if let Expr::Apply(function, key) = self.program[expr].expr {
+            let keys: SmallVec<[Sym; 4]> = [self.value(key, env)].iter().chain(keys).copied().collect();
+            return self.applied_to(function, env, &keys, is_result);
+        }
+        let Some((&key, further)) = keys.split_first() else { return self.value(expr, env) };
+        let (function, inner) = self.resolve(expr, env);
+        if let Expr::Function { this: name, binder, .. } = &self.program[function].expr {
             let domain = self.binder_domain(binder, &inner);
-            if name.is_some() || self.is_wide(domain) {
+            if is_result || name.is_some() || self.is_wide(domain) {
                 let keys = self.split_argument(key);
-                return self.map_cases(&keys, |this, key| match this.contains(domain, key) {
-                    Bit::FALSE => this.fault(),
-                    defined => {
-                        this.raise(!defined);
-                        this.function_at(expr, *name, binder, *body, &inner, key)
+                return self.map_cases(&keys, |this, key| {
+                    let defined = this.contains(domain, key);
+                    this.raise(!defined);
+                    if defined == Bit::FALSE {
+                        Sym::UNDEFINED
+                    } else {
+                        this.function_at(function, &inner, key, further)
                     }
                 });
             }
         }
-        let function = self.value(function, env);
-        self.apply(function, key)
+        let function = self.value(expr, env);
+        keys.iter().fold(function, |function, &key| self.apply(function, key))
     }
 }

@@ -267,8 +267,8 @@ impl Encoder<'_> {
             }
             Expr::Filter(binder, body) => self.comprehension(expr, binder, *body, env),
             Expr::Map(binders, body) => self.image(binders, *body, env),
-            Expr::Function { this, binder, body } => self.tabulate(expr, *this, binder, *body, env),
-            &Expr::Apply(function, key) => self.application(function, key, env),
+            Expr::Function { binder, .. } => self.tabulate(expr, binder, env),
+            Expr::Apply(..) => self.applied_to(expr, env, &[], false),
             Expr::Except(function, updates) => {
                 let function = self.value(*function, env);
                 updates.iter().fold(function, |function, update| {
