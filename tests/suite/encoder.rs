@@ -247,7 +247,7 @@ fn functions_gain_and_lose_keys() {
     agrees(
         r"VARIABLES f, n
           Init == f = [k \in P |-> 0] /\ n = 0
-          Next == \E k \in P : /\ n' = (n + 1) % 3
+          Next == \E k \in P : /\ n' \in {n, (n + 1) % 3}
                                /\ \/ f' = (k :> n) @@ f
                                   \/ f' = [j \in DOMAIN f \ {k} |-> f[j]]
           Inv == \A k \in DOMAIN f : f[k] < 2",
