@@ -2,9 +2,10 @@
 
 use crate::helper::{input, run_with};
 use std::time::Duration;
-use tla_smt::engine::explicit::Source;
-use tla_smt::engine::simulate;
+use tla_smt::engine::explicit::{self, Source};
+use tla_smt::engine::{Control, simulate};
 use tla_smt::outcome::{Answer, Ending, Engine, Extent, Question};
+use tla_smt::problem::Problem;
 use tla_smt::run::{Method, Options, Run, Verdict};
 
 fn options(source: Source, workers: usize) -> Options {
@@ -234,7 +235,7 @@ const SIEVE: &str = r"
 CONSTANT P
 VARIABLES f, s, r, mode
 Init == /\ f \in [P -> 0..3] /\ s \in SUBSET P
-        /\ r \in {r \in [a : 0..9, b : BOOLEAN \X BOOLEAN] : r.a # 4} /\ mode = 0
+        /\ r \in {q \in [a : 0..9, b : BOOLEAN \X BOOLEAN] : q.a # 4} /\ mode = 0
         /\ \A p \in s : f[p] > 0
 Risky == Init /\ 1 \div (9 - r.a) >= 0
 Next == UNCHANGED <<f, s, r, mode>>
@@ -255,4 +256,37 @@ fn the_circuit_sifts_large_sets_of_initial_states() {
     assert_eq!(run("INIT Init CONSTRAINT Low INVARIANT Whole").verdict(), Verdict::Invariant);
     assert_eq!(states(&run("INIT Init INVARIANT Whole")).len(), 1);
     assert_eq!(run("INIT Risky").verdict(), Verdict::EvalError);
+}
+
+#[test]
+fn an_early_failure_does_not_wait_for_all_initial_states() {
+    let body = r"VARIABLE f  Init == f \in [1..40 -> BOOLEAN]  Next == f' = f  Clear == \A i \in 1..40 : ~f[i]";
+    let run = run_with(&input(body, "INIT Init NEXT Next INVARIANT Clear"), &options(Source::Fastest, 2));
+    assert_eq!((run.verdict(), states(&run).len()), (Verdict::Invariant, 1));
+}
+
+#[test]
+fn a_search_to_a_depth_ignores_what_fails_later() {
+    let problem = Problem::load(&input(GRID, "SPECIFICATION Spec PROPERTY Level")).ok().unwrap();
+    let answer = |depth| {
+        let options = explicit::Options { max_depth: Some(depth), ..explicit::Options::default() };
+        explicit::check(&problem, &options, &Control::default()).findings.remove(0).answer
+    };
+    assert!(matches!(answer(2), Answer::Holds(Extent::ToDepth(2))));
+    assert!(matches!(answer(3), Answer::Violated(_)));
+}
+
+/// Queued states are converted at each widening: integers become words, keys become optional, and sets grow.
+#[test]
+fn queued_states_survive_widening() {
+    let body = r#"
+        VARIABLES n, wide, odd
+        Init == n = 0 /\ wide \in 0..49 /\ odd = [kept |-> TRUE, lost |-> {}]
+        Changed == CASE n = 100 -> [odd EXCEPT !.lost = {wide % 3}]
+                     [] n = 200 -> [kept |-> -(wide % 2) - 1]
+                     [] n = 300 -> [kept |-> odd.kept, new |-> <<"a", n>>]
+                     [] OTHER -> odd
+        Next == n < 400 /\ n' = n + 1 /\ odd' = Changed /\ wide' \in {wide, (wide + 1) % 50}"#;
+    let run = search(body, "INIT Init NEXT Next CHECK_DEADLOCK FALSE");
+    assert_eq!((run.verdict(), size(&run).1), (Verdict::Ok, 401));
 }

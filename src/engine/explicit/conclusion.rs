@@ -4,6 +4,7 @@ use super::Setting;
 use super::harvest::Failure;
 use super::identity::Identity;
 use super::ledger::Ledger;
+use super::planner::Planner;
 use crate::encode::fingerprint;
 use crate::engine::checks::safety_questions;
 use crate::engine::liveness::{GaveUp, Graph};
@@ -19,6 +20,7 @@ pub struct Irreproducible;
 
 pub struct Conclusion<'a> {
     pub setting: &'a Setting<'a>,
+    pub planner: &'a Planner<'a>,
     pub ledger: &'a Ledger,
     pub is_complete: bool,
     /// Whether the caller has asked to stop. Reaching the memory limit does not count.
@@ -129,8 +131,11 @@ impl Conclusion<'_> {
     }
 
     fn path_to(&self, evaluator: &Evaluator, state: u32) -> Option<Vec<State>> {
-        let mut states = Vec::new();
-        for print in self.ledger.path_to(state) {
+        let prints = self.ledger.path_to(state);
+        let sifted = self.planner.sifter().and_then(|sifter| sifter.find(prints[0]));
+        let is_initial = |state: &State| evaluator.is_initial(self.setting.behavior.init, state, &[]).unwrap_or(false);
+        let mut states = Vec::from_iter(sifted.filter(is_initial));
+        for &print in &prints[states.len()..] {
             states.push(self.follow(evaluator, &states, &mut |next| fingerprint(next) == print)?);
         }
         Some(states)

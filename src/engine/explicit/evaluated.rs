@@ -107,6 +107,12 @@ impl<'p> Evaluated<'p> {
         work.specimens.iter_mut().for_each(|specimens| specimens.push(state.clone().into_owned()));
     }
 
+    pub fn fails_initially(&self, parent: Parent) -> bool {
+        let mut faults = Vec::new();
+        self.checker.check_state(&parent.values(), true, &mut faults);
+        faults.iter().any(|fault| !fault.is_undecided())
+    }
+
     /// Only checks the state, and only against these invariants and initial properties.
     pub fn answer(&self, work: &mut Work, place: u32, parent: Parent, questions: &[Question]) {
         let (state, mut faults) = (parent.values(), Vec::new());

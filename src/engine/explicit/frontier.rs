@@ -108,6 +108,16 @@ impl Frontier {
         }
     }
 
+    /// The first block, which stays in line.
+    pub fn peek(&self) -> Option<Job> {
+        let block = self.blocks.front()?;
+        Some(Job {
+            first: self.taken as u32,
+            level: block.level,
+            parts: vec![(block.clone(), self.offset..block.states.len())],
+        })
+    }
+
     pub fn take(&mut self, most: usize) -> Option<Job> {
         let mut job = Job { first: self.taken as u32, level: self.level()?, parts: Vec::new() };
         // The evaluator takes any job that starts in the natural prefix, so such a job ends there too.

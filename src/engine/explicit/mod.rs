@@ -129,7 +129,9 @@ fn search(setting: &Setting, control: &Control) -> Option<Outcome> {
     if let Some(Declined { reason, span, .. }) = summary.declined {
         return Some(undecided(problem, engine, &reason, span));
     }
-    match (Conclusion { setting, ledger: &ledger, is_complete, stop: &|| control.is_stopped() }).outcome(engine) {
+    match (Conclusion { setting, planner: &planner, ledger: &ledger, is_complete, stop: &|| control.is_stopped() })
+        .outcome(engine)
+    {
         Ok(outcome) => Some(Outcome { notices: Vec::from_iter(printing_notice(setting)), ..outcome }),
         Err(Irreproducible) if summary.did_any => None,
         Err(Irreproducible) => {

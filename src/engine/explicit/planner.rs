@@ -3,7 +3,7 @@
 //! The size of the search is unknown, so this is ski rental: pay for an encoding once the evaluator has spent about
 //! as much on states that a new circuit could have taken. One worker encodes while the others go on.
 
-use super::circuit::{Circuit, LANES};
+use super::circuit::{Circuit, LANES, Sifter};
 use super::combinations::Combinations;
 use super::harvest::NATURAL_PREFIX;
 use super::{Setting, Source};
@@ -11,7 +11,7 @@ use crate::encode::{self, Declined, Shapes, Stop};
 use crate::problem::Sieve;
 use crate::value::State;
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// What a first encoding typically costs.
@@ -135,6 +135,7 @@ pub struct Planner<'a> {
     setting: &'a Setting<'a>,
     plan: Mutex<Plan>,
     shapes: Mutex<Option<Shapes>>,
+    sifting: OnceLock<(Arc<Circuit>, Combinations)>,
 }
 
 impl<'a> Planner<'a> {
@@ -146,7 +147,7 @@ impl<'a> Planner<'a> {
             gate_budget: if is_forced { MAX_GATE_BUDGET } else { FIRST_GATE_BUDGET },
             ..Plan::default()
         };
-        Planner { setting, plan: Mutex::new(plan), shapes: Mutex::default() }
+        Planner { setting, plan: Mutex::new(plan), shapes: Mutex::default(), sifting: OnceLock::new() }
     }
 
     pub fn is_forced(&self) -> bool {
@@ -156,10 +157,10 @@ impl<'a> Planner<'a> {
     pub fn advice(&self) -> Advice {
         let plan = self.plan.lock();
         let Totals { evaluated, vouched, referred, auditing } = plan.recent;
-        let break_even = plan.total.evaluator().states_in(plan.fastest_batch);
-        let pays = break_even < LANES && 8 * (vouched.count + LANES) > referred.count;
+        let break_even = plan.total.evaluator().states_in(2 * plan.fastest_batch) + 1;
+        let pays = break_even < 2 * LANES && 8 * (vouched.count + LANES) > referred.count;
         // One that does not pay is still tried now and then, since later states may suit it better.
-        let is_tried = ASIDE * vouched.time < evaluated.time && break_even < 2 * LANES;
+        let is_tried = ASIDE * vouched.time < evaluated.time && break_even < 4 * LANES;
         Advice {
             circuit: plan.circuit.clone().filter(|_| pays || is_tried || self.is_forced()),
             edition: plan.edition,
@@ -237,19 +238,20 @@ impl<'a> Planner<'a> {
         self.plan.lock().edition
     }
 
-    /// The first circuit, which can also sift the initial states.  `None` if it cannot be made.
-    pub fn encode_for_sifting(
-        &self,
-        sieve: &Sieve,
-        combinations: &Combinations,
-        is_over: Stop,
-    ) -> Option<Arc<Circuit>> {
+    /// Makes the first circuit, such that it can also sift the initial states.
+    pub fn encode_for_sifting(&self, sieve: &Sieve, combinations: Combinations, is_over: Stop) -> Option<Sifter<'_>> {
         let (start, mut shapes) = (Instant::now(), Shapes::new(self.setting.problem));
         combinations.specimens().for_each(|state| _ = shapes.observe(state));
         let circuit = Circuit::new(self.setting, &shapes, Some(sieve), FIRST_GATE_BUDGET, is_over).ok()?;
         *self.shapes.lock() = Some(shapes);
         self.install(Some((Ok(circuit), start.elapsed())), start.elapsed());
-        self.plan.lock().circuit.clone()
+        self.sifting.set((self.plan.lock().circuit.clone()?, combinations)).ok()?;
+        self.sifter()
+    }
+
+    /// One that starts at the first candidate, if the initial states are sifted.
+    pub fn sifter(&self) -> Option<Sifter<'_>> {
+        self.sifting.get().and_then(|(circuit, combinations)| Sifter::new(circuit, combinations))
     }
 
     /// `result` has the time of the encoding itself. It is `None` if wider shapes would not have helped.
@@ -276,9 +278,9 @@ impl<'a> Planner<'a> {
         }
     }
 
-    pub fn summary(self) -> Summary {
+    pub fn summary(&self) -> Summary {
         let is_forced = self.is_forced();
-        let Plan { circuit, total, declined, is_distrusted, .. } = self.plan.into_inner();
+        let Plan { circuit, total, declined, is_distrusted, .. } = std::mem::take(&mut *self.plan.lock());
         let did_most = total.vouched.count > total.evaluator().count;
         let is_thwarted = is_forced && total.referred.count > total.vouched.count;
         let gap = circuit.filter(|_| is_thwarted).and_then(|circuit| circuit.gaps.first().cloned());

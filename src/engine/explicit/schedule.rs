@@ -23,6 +23,8 @@ const NAP: Duration = Duration::from_millis(2);
 /// A graph of this size, and each time it has grown eightfold, is searched for cycles before it is complete.
 const FIRST_EARLY_LIVENESS: usize = 2 << 20;
 
+const LONG_QUEUE: usize = 100_000;
+
 pub struct Assignment {
     pub ticket: usize,
     pub job: Job,
@@ -87,7 +89,16 @@ impl<'a> Schedule<'a> {
     pub fn into_ledger(self) -> (Ledger, bool) {
         let (queue, ledger) = (self.queue.into_inner(), self.ledger.into_inner());
         let is_complete = queue.is_seeded && !ledger.fails_later && ledger.expanded == ledger.state_count() as usize;
+        if queue.frontier.len() > LONG_QUEUE {
+            // Freeing millions of values takes seconds, and the answer should not wait for that.
+            std::thread::Builder::new().spawn(move || drop(queue.frontier)).ok();
+        }
         (ledger, is_complete)
+    }
+
+    /// The first of the initial states, before any job has been handed out.
+    pub fn peek(&self) -> Option<Job> {
+        self.queue.lock().frontier.peek()
     }
 
     pub fn snapshot(&self) -> Snapshot {

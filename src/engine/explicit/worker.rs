@@ -1,6 +1,6 @@
 //! The loop of one worker.
 
-use super::circuit::{Circuit, LANES, Referral, Runner, Sifter};
+use super::circuit::{Circuit, LANES, Referral, Runner};
 use super::combinations::Combinations;
 use super::evaluated::{Evaluated, Work};
 use super::frontier::Parent;
@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 
 /// The initial states are entered in runs of this many.
 const SEED_RUN: u64 = 1024;
+/// After this many runs, the first is checked: the rest may be too many to list, and a failure makes them needless.
+const PATIENT_RUNS: usize = 512;
 /// How many of each run are shown to the encoder.
 const SEED_SPECIMENS: usize = 16;
 /// The least work that is worth waking another worker for. A job takes up to ten times as long.
@@ -41,9 +43,14 @@ impl<'a> Worker<'a> {
         let (harvest, index) = Default::default();
         let mut work = Work { harvest, index, seen: self.schedule.snapshot(), is_last_level: false, specimens: None };
         let mut start = Instant::now();
+        let mut runs = 0;
         let mut proceed = |work: &mut Work| {
             if work.harvest.generated + work.harvest.failures.len() as u64 >= SEED_RUN {
                 self.hand_over(work, std::mem::replace(&mut start, Instant::now()), false);
+                runs += 1;
+                if runs == PATIENT_RUNS && self.first_states_fail() {
+                    return ControlFlow::Break(());
+                }
             }
             if self.schedule.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
@@ -58,12 +65,17 @@ impl<'a> Worker<'a> {
         let Setting { problem, behavior, source, control, .. } = self.setting;
         let sieve = behavior.sieve.as_ref().filter(|_| *source != Source::Evaluator && problem.view.is_none())?;
         let combinations = Combinations::of(sieve, &control.evaluator(&problem.program))?;
-        let circuit = self.planner.encode_for_sifting(sieve, &combinations, &|| self.schedule.is_over())?;
-        let mut sifter = Sifter::new(&circuit, &combinations)?;
+        let mut sifter = self.planner.encode_for_sifting(sieve, combinations, &|| self.schedule.is_over())?;
         while !sifter.is_done && proceed(work).is_continue() {
             sifter.sift(work).iter().for_each(|(rank, candidate)| self.evaluated.judge(work, candidate, *rank));
         }
         Some(())
+    }
+
+    /// Whether the search is sure to end with a violation in the first run of initial states.
+    fn first_states_fail(&self) -> bool {
+        let job = self.schedule.peek().filter(|_| !self.setting.options.keep_going);
+        job.is_some_and(|job| job.parents().into_iter().any(|parent| self.evaluated.fails_initially(parent)))
     }
 
     fn hand_over(&self, work: &mut Work, start: Instant, is_last: bool) {

@@ -62,6 +62,15 @@ impl<'a> Sifter<'a> {
         });
     }
 
+    /// The candidate with this fingerprint. The evaluator would take far longer to come to it.
+    pub fn find(mut self, print: u64) -> Option<State> {
+        while self.current.last() != Some(&print) {
+            self.advance();
+            (!self.is_done).then_some(())?;
+        }
+        Some(unpack_row(&self.circuit.layout, &self.current[..self.current.len() - 1]))
+    }
+
     /// Adds the initial states of the next batch to the harvest. Returns the candidates that the evaluator must
     /// judge, with their ranks.
     pub fn sift(&mut self, work: &mut Work) -> Vec<(u64, State)> {
