@@ -33,6 +33,8 @@ pub struct Loader<'a> {
     /// The first PlusCal algorithm that was translated.
     pub algorithm: Option<Outline>,
     pub translations: Vec<Stored>,
+    /// What the configuration asks for that no engine checks.
+    pub unsupported: Option<Diagnostic>,
 }
 
 impl<'a> Loader<'a> {
@@ -49,6 +51,7 @@ impl<'a> Loader<'a> {
             notices: Vec::new(),
             algorithm: None,
             translations: Vec::new(),
+            unsupported: None,
         }
     }
 
@@ -65,6 +68,10 @@ impl<'a> Loader<'a> {
         let file = self.sources.add(document.name(), document.read().map_err(|error| vec![error])?);
         let config = syntax::parse_config(file, &self.sources.file(file).text)?;
         self.declare(&config.words);
+        self.unsupported = config.unsupported.first().map(|keyword| {
+            Diagnostic::new(format!("the configuration's {} section is not supported", keyword.text))
+                .label(keyword.span, "here")
+        });
         Ok(self.arenas.configs.alloc(config))
     }
 

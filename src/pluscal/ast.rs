@@ -145,6 +145,15 @@ impl Routine {
         self.params.iter().chain(&self.variables)
     }
 
+    /// Calls `change` on every subexpression of the initial values and the body.
+    pub fn rewrite(&mut self, change: &mut dyn FnMut(&mut Expr)) {
+        let values = self.params.iter_mut().chain(&mut self.variables).filter_map(|local| local.value.as_mut());
+        values.for_each(|value| value.expr_mut().rewrite(change));
+        change_statements(&mut self.body, |statement| {
+            statement.kind.expressions_mut().into_iter().for_each(|expr| expr.rewrite(change));
+        });
+    }
+
     pub fn labels(&self) -> impl Iterator<Item = &Label> {
         statements(&self.body).filter_map(|statement| statement.label.as_ref())
     }

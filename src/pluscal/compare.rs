@@ -138,6 +138,9 @@ fn form(expr: &mut Expr) -> Form {
     match &mut expr.kind {
         ExprKind::Label(_, _, body) => return deeper(|| form(body)),
         ExprKind::If(test, yes, _) if is_true(test) => return deeper(|| form(yes)),
+        ExprKind::Case(arms, None) if matches!(arms[..], [(_, Expr { kind: ExprKind::String(_), .. })]) => {
+            return form(&mut arms[0].1);
+        }
         ExprKind::Record(fields) => fields.sort_by(|(left, _), (right, _)| left.text.cmp(&right.text)),
         _ => {}
     }

@@ -4,6 +4,7 @@ use super::ast::Fairness;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
 use crate::syntax::lexer::{self, Lexer};
+use itertools::Itertools;
 use std::ops::Range;
 
 pub const BEGIN: &str = "BEGIN TRANSLATION";
@@ -45,7 +46,12 @@ impl Place {
         let line_start = |at: u32| text[..at as usize].rfind('\n').map_or(0, |end| end + 1);
         let next_line = |at: u32| text[at as usize..].find('\n').map_or(text.len(), |end| at as usize + end + 1);
         let is_marker = |comment: &Span, words| {
-            text[comment.range()].trim_start_matches(['\\', '(', '*', ' ', '\t']).starts_with(words)
+            let line = text[comment.range()].lines().next().unwrap_or_default();
+            line.trim_start_matches(|c: char| !c.is_alphanumeric())
+                .split_whitespace()
+                .take(2)
+                .join(" ")
+                .starts_with(words)
         };
         if let Some(&begin) = comments.iter().find(|comment| is_marker(comment, BEGIN)) {
             let first = next_line(begin.end);

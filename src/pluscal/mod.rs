@@ -57,7 +57,7 @@ pub enum Stored {
     Current,
     /// Nobody has edited it, but the algorithm has changed since.
     Outdated,
-    /// There are no markers, and the module has an `Init` or a `Next` of its own.
+    /// Nothing stands between markers, and the module has an `Init` or a `Next` of its own.
     Unrelated,
     /// It may have been edited, and it differs in these definitions.
     Different(Vec<String>),
@@ -112,16 +112,21 @@ pub struct Expanded {
 pub fn parse_module(id: FileId, text: &str, prefer: Prefer) -> Parsed<Expanded> {
     let as_written = |file, stored| Ok(Expanded { file, outline: None, stored });
     let mut file = syntax::parse_module(id, text)?;
-    let Some(place) = Place::find(id, text).map_err(|error| vec![error])? else {
-        return as_written(file, Stored::Absent);
-    };
     let units = &file.module.units;
-    if place.marker.is_none() && units.iter().any(|unit| defines(unit, "Init") || defines(unit, "Next")) {
-        return as_written(file, Stored::Unrelated);
-    }
+    let has_behavior = || units.iter().any(|unit| defines(unit, "Init") || defines(unit, "Next"));
+    let place = match Place::find(id, text) {
+        Ok(Some(place)) => place,
+        Ok(None) => return as_written(file, Stored::Absent),
+        Err(error) if has_behavior() => return as_written(file, Stored::Unverifiable(error)),
+        Err(error) => return Err(vec![error]),
+    };
     let count_before = |at: usize| units.partition_point(|unit| (unit.span.start as usize) < at);
     let region = count_before(place.lines.start)..count_before(place.lines.end);
     let stored_units = &units[region.clone()];
+    if stored_units.is_empty() && has_behavior() {
+        return as_written(file, Stored::Unrelated);
+    }
+    let others = || units[..region.start].iter().chain(&units[region.end..]);
     let may_be_edited = !stored_units.is_empty() && !place.is_untouched(text);
     let precedent = if may_be_edited { stored_units } else { &[] };
     let (mut translation, outline) = match translate(id, text, place.algorithm, precedent) {
@@ -129,6 +134,9 @@ pub fn parse_module(id: FileId, text: &str, prefer: Prefer) -> Parsed<Expanded> 
         Err(mut errors) if may_be_edited => return as_written(file, Stored::Unverifiable(errors.swap_remove(0))),
         Err(errors) => return Err(errors),
     };
+    if others().any(|unit| defines(unit, DEFAULT_VALUE)) {
+        translation.retain(|unit| !defines(unit, DEFAULT_VALUE));
+    }
     translation.extend(compare::additions(&translation, precedent));
     let stored = match (!stored_units.is_empty()).then(|| compare::differences(&translation, stored_units)) {
         None => Stored::Absent,
@@ -140,7 +148,7 @@ pub fn parse_module(id: FileId, text: &str, prefer: Prefer) -> Parsed<Expanded> 
     if !matches!(stored, Stored::Current) {
         file.words = words_with(id, text, &place, &translation)?;
     }
-    if units[..region.start].iter().chain(&units[region.end..]).any(|unit| defines(unit, "Terminating")) {
+    if others().any(|unit| defines(unit, "Terminating")) {
         inline_terminating(&mut translation);
     }
     file.module.units.splice(region, translation);
@@ -148,11 +156,12 @@ pub fn parse_module(id: FileId, text: &str, prefer: Prefer) -> Parsed<Expanded> 
 }
 
 fn defines(unit: &Unit, wanted: &str) -> bool {
-    matches!(&unit.kind, UnitKind::Operator { name, .. } if name.text == wanted)
-}
-
-fn declares_pc(unit: &Unit) -> bool {
-    matches!(&unit.kind, UnitKind::Variables(names) if names.iter().any(|name| name.text == "pc"))
+    match &unit.kind {
+        UnitKind::Operator { name, .. } => name.text == wanted,
+        UnitKind::Variables(names) => names.iter().any(|name| name.text == wanted),
+        UnitKind::Constants(constants) => constants.iter().any(|constant| constant.name.text == wanted),
+        _ => false,
+    }
 }
 
 /// For a module that uses the name itself, as it could with older translators.
@@ -176,11 +185,14 @@ fn words_with(id: FileId, text: &str, place: &Place, translation: &[Unit]) -> Pa
         .collect())
 }
 
-/// Older translators wrote `pc` and `Termination` even where they are of no use. If `precedent` has them, so do we.
+/// Older translators wrote `pc` and `Termination` even where they are of no use, and added labels when their
+/// command line asked for it. If `precedent` has these, so do we.
 fn translate(id: FileId, text: &str, start: usize, precedent: &[Unit]) -> Parsed<(Vec<Unit>, Outline)> {
     let mut options = Options::find(id, text).map_err(|error| vec![error])?;
-    options.keeps_pc |= precedent.iter().any(declares_pc);
-    options.keeps_termination |= precedent.iter().any(|unit| defines(unit, "Termination"));
+    let had = |name| precedent.iter().any(|unit| defines(unit, name));
+    options.keeps_pc |= had("pc");
+    options.keeps_termination |= had("Termination");
+    options.adds_labels |= had("Lbl_1");
     let mut algorithm = parser::parse(id, text, start)?;
     macros::expand(&mut algorithm).map_err(|error| vec![error])?;
     let is_unlabelled = algorithm.routines.iter().all(|routine| routine.labels().next().is_none());

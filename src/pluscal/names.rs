@@ -5,7 +5,8 @@
 
 use super::ast::*;
 use crate::diagnostic::{Diagnostic, nearest};
-use crate::syntax::ast::{Expr, ExprKind, Name};
+use crate::syntax::ast::{ExprKind, Name};
+use crate::syntax::walk::Parts;
 use rustc_hash::FxHashMap;
 
 /// The values of `pc` that belong to no statement: after the last of a process, and of a procedure.
@@ -54,16 +55,6 @@ impl Scope {
         self.0.get(&(group, name.text.clone())).map(|new| name.text.clone_from(&new.text)).is_some()
     }
 
-    fn rename_variables(&self, expr: &mut Expr) {
-        expr.rewrite(&mut |expr| {
-            if let ExprKind::Apply(name, arguments) = &mut expr.kind
-                && arguments.is_empty()
-            {
-                self.rename("variable", name);
-            }
-        });
-    }
-
     fn rename_target(&self, label: &mut Name) -> Result<(), Diagnostic> {
         if self.rename("label", label) || label.text == DONE || label.text == ERROR {
             return Ok(());
@@ -79,21 +70,42 @@ pub fn disambiguate(algorithm: &mut Algorithm) -> Result<(), Diagnostic> {
         routine_names.rename(if routine.is_procedure() { "procedure" } else { "process" }, &mut routine.name);
         for local in routine.params.iter_mut().chain(&mut routine.variables) {
             scope.rename("variable", &mut local.name);
-            local.value.iter_mut().for_each(|value| scope.rename_variables(value.expr_mut()));
         }
+        routine.rewrite(&mut |expr| {
+            if let ExprKind::Apply(name, arguments) = &mut expr.kind
+                && arguments.is_empty()
+            {
+                scope.rename("variable", name);
+            }
+        });
         let mut result = Ok(());
         change_statements(&mut routine.body, |statement| {
             let renamed = rename_in(statement, scope, &routine_names);
             result = std::mem::replace(&mut result, Ok(())).and(renamed);
         });
         result?;
+        substitute_self(routine);
     }
     Ok(())
 }
 
+/// In a single process `self` is its identity, unless the code binds that name itself.
+fn substitute_self(routine: &mut Routine) {
+    let Role::Process { identity: Choice::Equal(identity), .. } = routine.role.clone() else { return };
+    let is_self = |name: &Name| name.text == "self";
+    let mut is_bound = statements(&routine.body).any(|statement| {
+        matches!(&statement.kind, StatementKind::With(choices, _) if choices.iter().any(|(name, _)| is_self(name)))
+    });
+    routine.rewrite(&mut |expr| is_bound |= Parts::of(expr).binders.iter().any(|name| is_self(name)));
+    routine.rewrite(&mut |expr| {
+        if !is_bound && expr.as_identifier().is_some_and(is_self) {
+            expr.kind = identity.kind.clone();
+        }
+    });
+}
+
 fn rename_in(statement: &mut Statement, scope: &Scope, routine_names: &Scope) -> Result<(), Diagnostic> {
     statement.label.iter_mut().for_each(|label| _ = scope.rename("label", &mut label.name));
-    statement.kind.expressions_mut().into_iter().for_each(|expr| scope.rename_variables(expr));
     match &mut statement.kind {
         StatementKind::Assign(all) => all.iter_mut().for_each(|each| _ = scope.rename("variable", &mut each.variable)),
         StatementKind::Goto(label) => scope.rename_target(label)?,

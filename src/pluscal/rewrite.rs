@@ -40,7 +40,7 @@ pub fn rewrite(id: FileId, text: &str, bytes: &[u8]) -> Parsed<Vec<u8>> {
 fn stamp(line: &[u8], checksums: &str) -> Vec<u8> {
     let after =
         |line: &[u8], part: &str| Some(line.windows(part.len()).position(|at| at == part.as_bytes())? + part.len());
-    let Some((marker, rest)) = after(line, BEGIN).map(|end| line.split_at(end)) else { return line.to_vec() };
+    let Some((marker, rest)) = after(line, "TRANSLATION").map(|end| line.split_at(end)) else { return line.to_vec() };
     let old = if rest.trim_ascii_start().starts_with(b"(chksum(") {
         after(rest, "chksum(tla)").and_then(|at| Some(at + after(&rest[at..], ")")?))
     } else {

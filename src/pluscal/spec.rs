@@ -74,6 +74,10 @@ fn visible_variables(algorithm: &Algorithm, options: &Options) -> Vec<Name> {
 }
 
 fn variables(algorithm: &Algorithm, options: &Options) -> Result<Variables, Diagnostic> {
+    let mut declared = algorithm.variables.iter().chain(algorithm.routines.iter().flat_map(Routine::locals));
+    if let Some(Declaration { name, .. }) = declared.find(|variable| variable.name.text == "pc") {
+        return Err(Diagnostic::new("the variable `pc` is reserved").label(name.span, "rename it"));
+    }
     let mut variables = Variables::new();
     let locals = algorithm
         .routines

@@ -285,7 +285,8 @@ impl<'a> Translator<'a> {
         let Assignment { variable, mut path, value } = assignment.clone();
         path.iter_mut().filter_map(Access::key_mut).for_each(|key| *key = self.read(key, changed));
         let mut assignment = self.setting(At(variable.span), &variable.text, self.read(&value, changed));
-        if variable.text != "stack" && self.variables.get(&variable.text) != Some(&true) {
+        let is_call_stack = variable.text == "stack" && self.algorithm.procedures().next().is_some();
+        if !is_call_stack && self.variables.get(&variable.text) != Some(&true) {
             assignment.path.clear();
         }
         assignment.path.extend(path);
@@ -341,13 +342,10 @@ impl<'a> Translator<'a> {
         expr.rewrite(&mut |expr| {
             let Some(name) = expr.as_identifier() else { return };
             let at = At(name.span);
-            let meaning = match self.variables.get(&name.text) {
-                Some(true) => Some(self.own(at, &name.text, changed)),
-                Some(false) => Some(self.current(at, &name.text, changed)),
-                None => self.identity(at).filter(|_| name.text == "self"),
-            };
-            if let Some(meaning) = meaning {
-                expr.kind = meaning.kind;
+            match self.variables.get(&name.text) {
+                Some(true) => expr.kind = self.own(at, &name.text, changed).kind,
+                Some(false) => expr.kind = self.current(at, &name.text, changed).kind,
+                None => {}
             }
         });
         expr

@@ -218,6 +218,8 @@ pub struct Config {
     pub alias: Option<Name>,
     pub postconditions: Vec<Name>,
     pub check_deadlock: Option<bool>,
+    /// The keywords of sections that TLC reads and we do not.
+    pub unsupported: Vec<Name>,
     /// The identifiers of the file and then its strings, each in order of first appearance.
     pub words: Vec<Name>,
 }

@@ -13,6 +13,7 @@ pub const VALUE: &str = "a number, a string, a Boolean, a model value or a set";
 enum Section {
     Constants,
     Deadlock,
+    Unsupported,
     One(fn(&mut Config) -> &mut Option<Name>),
     Many(fn(&mut Config) -> &mut Vec<Name>),
 }
@@ -20,6 +21,7 @@ enum Section {
 const SECTIONS: &[(&[&str], Section)] = &[
     (&["CONSTANT", "CONSTANTS"], Section::Constants),
     (&["CHECK_DEADLOCK"], Section::Deadlock),
+    (&["TYPE", "TYPE_CONSTRAINT", "_PERIODIC", "_POSSIBLE", "_RL_REWARD"], Section::Unsupported),
     (&["SPECIFICATION"], Section::One(|config| &mut config.specification)),
     (&["INIT"], Section::One(|config| &mut config.init)),
     (&["NEXT"], Section::One(|config| &mut config.next)),
@@ -101,6 +103,9 @@ impl<'a> Rules<'a> {
             Section::Constants => config.constants.extend(input.parse(&self.constants)?),
             Section::Deadlock => {
                 config.check_deadlock = Some(input.parse(token("TRUE").or(token("FALSE")))?.text == "TRUE");
+            }
+            Section::Unsupported => {
+                config.unsupported.extend(input.parse(&self.names)?.first().map(|_| keyword.name()))
             }
             Section::Many(names) => names(config).extend(input.parse(&self.names)?),
             Section::One(slot) => {

@@ -269,7 +269,11 @@ fn block_comment(rest: &str) -> Option<usize> {
 
 /// Where the first `---- MODULE` starts.
 pub fn module_start(text: &str) -> Option<usize> {
-    text.match_indices("MODULE").find_map(|(at, _)| {
+    header_start(text, "MODULE")
+}
+
+pub fn header_start(text: &str, keyword: &str) -> Option<usize> {
+    text.match_indices(keyword).find_map(|(at, _)| {
         let before = text[..at].trim_end();
         before.ends_with("----").then(|| before.trim_end_matches('-').len())
     })

@@ -19,6 +19,7 @@ pub mod walk;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
 use lexer::Lexer;
+use token::Token;
 
 /// How deep expressions, statements and modules may nest. A chain such as `a + b + c` counts its length.
 pub const MAX_NESTING: usize = 5_000;
@@ -38,8 +39,14 @@ pub fn parse_module(file: FileId, text: &str) -> Parsed<ast::File> {
     Ok(ast::File { module, words: token::words(&tokens) })
 }
 
+/// Parses a configuration: all of `text`, or what follows `---- CONFIG Name ----` in a file of modules.
 pub fn parse_config(file: FileId, text: &str) -> Parsed<ast::Config> {
-    let tokens = Lexer::new(file, text, 0).without_reserved_words().tokens(|_| false)?;
+    let header =
+        lexer::header_start(text, "CONFIG").filter(|&at| text[..at].trim().is_empty() || text[..at].contains("===="));
+    let start = header.and_then(|at| Some(at + text[at..].find('\n')?)).unwrap_or(0);
+    let is_end = |tokens: &[Token]| tokens.last().is_some_and(|last| last.text == "====");
+    let mut tokens = Lexer::new(file, text, start).without_reserved_words().tokens(is_end)?;
+    tokens.retain(|token| token.text != "====");
     Ok(ast::Config { words: token::words(&tokens), ..input::run(config::config(), &tokens)? })
 }
 

@@ -100,6 +100,13 @@ fn equal_names_are_told_apart() {
 }
 
 #[test]
+fn self_and_stack_are_ordinary_names_where_the_algorithm_declares_them() {
+    let algorithm = r"--algorithm A { variable stack = <<>>;
+        process (P = 1) { a: stack := Append(stack, 5); assert stack = <<5>> /\ \E self \in {2} : self = 2 } }";
+    assert_eq!(states(algorithm), 2);
+}
+
+#[test]
 fn each_process_chooses_its_initial_value_from_its_own_set() {
     assert_eq!(states(r"--algorithm A { process (P \in 1..2) variable v \in 1..self; { a: assert v <= self } }"), 8);
 }
@@ -166,6 +173,7 @@ fn mistakes_are_reported_in_the_algorithm() {
         "{ start: goto strat }",
         "{ a: skip; a: skip }",
         "{ a: return }",
+        "{ a: with (count \\in {1}) skip }",
         "macro M(v) { v := 1 } { a: M(1 + 1) }",
         "macro M() { M() } { a: M() }",
         "procedure F(n) { f: return } { a: call F() }",

@@ -2,6 +2,7 @@
 
 use crate::helper::{rejection, snapshot};
 use crate::printing::shape;
+use tla_smt::model::Fault;
 use tla_smt::report::text;
 use tla_smt::source::FileId;
 use tla_smt::syntax::{parse_config, parse_expression, parse_module};
@@ -100,6 +101,17 @@ fn a_configuration_has_every_kind_of_entry() {
     assert_eq!((config.constants[2].arguments.len(), &config.constants[3].module.as_ref().unwrap().text[..]), (2, "M"));
     assert_eq!(config.invariants.iter().map(|name| name.text.as_str()).collect::<Vec<_>>(), ["A", "I!B", "C"]);
     assert_eq!(config.check_deadlock, Some(false));
+}
+
+#[test]
+fn a_configuration_may_follow_the_modules_of_a_file() {
+    let text = "---- MODULE M ----\nA == 1\n====\n---- CONFIG M ----\nINVARIANT A\n====\nmore ?";
+    assert_eq!(parse_config(FileId(0), text).unwrap().invariants.len(), 1);
+}
+
+#[test]
+fn a_section_that_only_tlc_knows_is_not_skipped() {
+    assert_eq!(rejection("A == TRUE", "_POSSIBLE A").fault, Fault::Unsupported);
 }
 
 #[test]

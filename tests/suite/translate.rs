@@ -70,6 +70,9 @@ fn the_stored_translation_gives_the_counts() {
 fn an_algorithm_that_cannot_be_translated_is_no_pass() {
     let broken = without_checksum(&translated(SPEC)).replace("call Add(1)", "call Add(");
     assert_eq!(outcome(&broken), (Verdict::Unknown, true));
+    let unresolved = without_checksum(&translated(SPEC)).replace("call Add(1)", "call Add(Missing)");
+    assert_eq!(outcome(&unresolved), (Verdict::Unknown, true));
+    assert_eq!(outcome(&translated(SPEC).replace("\\* END TRANSLATION", "")), (Verdict::Unknown, true));
 }
 
 #[test]

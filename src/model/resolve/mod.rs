@@ -76,9 +76,10 @@ pub fn resolve<'a>(loader: Loader<'a>, input: &'a Input, purpose: Purpose) -> Re
     resolver.add(Expr::Const(Value::Bool(false)), Span::default());
     let resolved = resolver.run(input, purpose);
     let Resolver { loader, program, errors, config_errors, .. } = resolver;
-    let Loader { sources, symbols, notices, algorithm, translations, .. } = loader;
+    let Loader { sources, symbols, notices, algorithm, translations, unsupported, .. } = loader;
     let (fault, diagnostics) = match resolved {
         _ if !errors.is_empty() => (Fault::Spec, errors),
+        _ if purpose == Purpose::Check && unsupported.is_some() => (Fault::Unsupported, Vec::from_iter(unsupported)),
         Some((name, entries)) if config_errors.is_empty() => {
             let program = Program { symbols, ..program };
             return Ok(Model { name, sources, program, entries, notices, algorithm, translations });
@@ -89,9 +90,7 @@ pub fn resolve<'a>(loader: Loader<'a>, input: &'a Input, purpose: Purpose) -> Re
     let place = |error: &Diagnostic| (error.labels.first().map(|(span, _)| *span), error.message.clone());
     let mut diagnostics = diagnostics.into_iter().sorted_by_key(place).dedup().collect_vec();
     if translations.iter().any(|stored| matches!(stored, crate::pluscal::Stored::Different(_))) {
-        let version = if input.prefer == crate::pluscal::Prefer::Stored { "stored translation" } else { "algorithm" };
-        let context =
-            format!("the stored PlusCal translation differs from the algorithm; this arose with the {version}");
+        let context = "the stored PlusCal translation, which this is about, differs from the algorithm";
         diagnostics.push(Diagnostic::new(context).help("`tla-smt translate` replaces the stored translation"));
     }
     Err(Rejection { fault, diagnostics, sources })
