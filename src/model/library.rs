@@ -11,12 +11,16 @@ const MODULES: &[(&str, &str)] = modules! {
     Folds Functions FiniteSetsExt SequencesExt BagsExt Bitwise Combinatorics DyadicRationals Relation Graphs
     UndirectedGraphs Apalache Variants
     TLAPS NaturalsInduction WellFoundedInduction FiniteSetTheorems SequenceTheorems SequencesExtTheorems
-    FunctionTheorems BagsTheorems
+    FunctionTheorems BagsTheorems FiniteSetsExtTheorems FoldsTheorems
 };
 
 /// A copy of one of these beside a spec is ignored: their TLA+ definitions are not meant to be evaluated.
 const STANDARD: &[&str] =
     &["Naturals", "Integers", "Reals", "Sequences", "FiniteSets", "Bags", "TLC", "TLCExt", "Randomization", "Json"];
+
+/// Community modules that other tools bring along, and we do not. A spec that needs one is not wrong.
+pub const NOT_BUILT_IN: &[&str] =
+    &["IOUtils", "CSV", "SVG", "HTML", "GraphViz", "ShiViz", "Statistics", "VectorClocks"];
 
 pub fn text(name: &str) -> Option<&'static str> {
     MODULES.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)

@@ -59,6 +59,10 @@ impl<'a> Loader<'a> {
         self.library_files.contains(&file)
     }
 
+    pub fn lacks_community_module(&self) -> bool {
+        library::NOT_BUILT_IN.iter().any(|name| self.modules.get(*name).is_some_and(Option::is_none))
+    }
+
     pub fn is_command_line(&self, file: FileId) -> bool {
         self.command_line_files.contains(&file)
     }

@@ -206,6 +206,8 @@ fn differences(before: &Frame, after: &Frame) -> Vec<String> {
                 Edit::Replaced(old, new) => format!("{place}: {} -> {}", show(FAINT, old), show(GOOD, new)),
                 Edit::Added(new) => format!("{place}: + {}", show(GOOD, new)),
                 Edit::Removed(old) => format!("{place}: - {}", show(BAD, old)),
+                Edit::Pushed(new) => format!("{place}: + {} at the front", show(GOOD, new)),
+                Edit::Popped(old) => format!("{place}: - {} at the front", show(BAD, old)),
                 Edit::Defined(new) => format!("{place}: (none) -> {}", show(GOOD, new)),
                 Edit::Undefined(old) => format!("{place}: {} -> (none)", show(FAINT, old)),
             }

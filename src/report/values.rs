@@ -64,6 +64,9 @@ pub enum Edit {
     /// The last key of the path is new, and has this value.
     Defined(Value),
     Undefined(Value),
+    /// A sequence gained this item at its front.
+    Pushed(Value),
+    Popped(Value),
 }
 
 impl Change {
@@ -86,6 +89,19 @@ pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
         (Value::Set(old), Value::Set(new)) if !short() => {
             let (removed, added) = (old.difference(new), new.difference(old));
             removed.iter().cloned().map(Edit::Removed).chain(added.iter().cloned().map(Edit::Added)).map(here).collect()
+        }
+        _ if let (Some(before), Some([head, rest @ ..])) = (old.as_sequence(), new.as_sequence())
+            && before == rest
+            && !rest.is_empty()
+            && !short() =>
+        {
+            vec![here(Edit::Pushed(head.clone()))]
+        }
+        _ if let (Some([head, rest @ ..]), Some(after)) = (old.as_sequence(), new.as_sequence())
+            && after == rest
+            && !short() =>
+        {
+            vec![here(Edit::Popped(head.clone()))]
         }
         (Value::Func(old), Value::Func(new)) if old.keys() == new.keys() || !short() && keeps_places(old, new) => {
             let by_key = old.iter().merge_join_by(new.iter(), |a, b| a.0.cmp(b.0));

@@ -94,6 +94,12 @@ fn a_module_is_found_beside_the_spec_before_the_included_folders_and_the_library
 }
 
 #[test]
+fn a_missing_module_is_an_error_unless_other_tools_have_it() {
+    refused("INSTANCE Sequence", "did you mean `Sequences`?");
+    assert_eq!(rejection("INSTANCE IOUtils", "").fault, Fault::Unsupported);
+}
+
+#[test]
 fn a_spec_may_define_a_name_that_the_library_also_has() {
     holds("Before == Len(<<1>>)\nLen(s) == 7\nASSUME Before = 1 /\\ Len(<<1>>) = 7", "");
 }

@@ -34,12 +34,17 @@ fn liveness() {
     report("starving_philosopher", &example("philosophers/DinersLefty__starves"));
     report("drawn_game", &example("tic-tac-toe/NoughtsHouse__fair"));
     report("stuttering_without_fairness", &example("tic-tac-toe/NoughtsHouse__unfair"));
+    let spec =
+        "VARIABLES x, ticks\nFlip == x' = 1 - x /\\ ticks' = ticks + 1\nIdle == UNCHANGED <<x, ticks>>\nSeen == x
+Spec == x = 0 /\\ ticks = 0 /\\ [][Flip]_x /\\ WF_x(Flip) /\\ WF_x(Idle)\nSettles == <>[](x = 0)";
+    report("loop_under_a_view", &input(spec, "PROPERTY Settles VIEW Seen"));
     report("unfair_process", &example("counter/CounterCas__unfair"));
 }
 
 #[test]
 fn refinement() {
     report("refinement_step", &example("alternating-bit/BitNoisy__unfiltered"));
+    report("hasty_commit", &example("commit/CoordinatedCommit__hasty"));
     report("refinement_fairness", &example("alternating-bit/BitLossy__weak"));
 }
 

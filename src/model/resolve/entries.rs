@@ -178,7 +178,8 @@ fn too_high(program: &Program, formula: &Formula, part: &str, limit: Level) -> O
     if level <= limit {
         return None;
     }
-    let error = Diagnostic::new(format!("`{}` cannot be {part}", formula.name))
+    let subject = if formula.name.starts_with("ASSUME ") { "this".into() } else { format!("`{}`", formula.name) };
+    let error = Diagnostic::new(format!("{subject} cannot be {part}"))
         .label(span, format!("this is {}, where at most {} is allowed", level.describe(), limit.describe()));
     Some(match (part, level) {
         ("an INVARIANT", Level::Temporal) => error.help("check it as a PROPERTY"),

@@ -76,9 +76,10 @@ pub fn resolve<'a>(loader: Loader<'a>, input: &'a Input, purpose: Purpose) -> Re
     resolver.add(Expr::Const(Value::Bool(false)), Span::default());
     let resolved = resolver.run(input, purpose);
     let Resolver { loader, program, errors, config_errors, .. } = resolver;
+    let spec_fault = if loader.lacks_community_module() { Fault::Unsupported } else { Fault::Spec };
     let Loader { sources, symbols, notices, algorithm, translations, unsupported, .. } = loader;
     let (fault, diagnostics) = match resolved {
-        _ if !errors.is_empty() => (Fault::Spec, errors),
+        _ if !errors.is_empty() => (spec_fault, errors),
         _ if purpose == Purpose::Check && unsupported.is_some() => (Fault::Unsupported, Vec::from_iter(unsupported)),
         Some((name, entries)) if config_errors.is_empty() => {
             let program = Program { symbols, ..program };

@@ -34,21 +34,21 @@ impl Narrator<'_> {
 
     pub(super) fn role(&self, action: &Action, first: &[Value]) -> Role {
         let argument = action.arguments.first().map(|(_, value)| value);
-        let assigns = || action.def.map(|def| self.assigned(self.problem.program[def].body)).unwrap_or_default();
-        self.at_label(&action.name, argument, first).map(|role| Role { assigns: assigns(), ..role }).unwrap_or_else(
-            || {
-                let arguments = action.arguments.iter().map(|(_, value)| shorten(&value.to_string())).join(", ");
-                let title =
-                    if arguments.is_empty() { action.name.clone() } else { format!("{}({arguments})", action.name) };
-                let simple = argument.filter(|value| matches!(value, Value::Model(_) | Value::Str(_) | Value::Int(_)));
-                Role {
-                    title,
-                    lane: simple.map_or_else(|| action.name.clone(), Value::to_string),
-                    span: Some(action.span),
-                    ..Role::default()
-                }
-            },
-        )
+        if let Some(role) = self.at_label(&action.name, argument, first) {
+            let assigns = action.def.map(|def| self.assigned(self.problem.program[def].body)).unwrap_or_default();
+            return Role { assigns, ..role };
+        }
+        let arguments = action.arguments.iter().map(|(_, value)| shorten(&value.to_string())).join(", ");
+        let title = if arguments.is_empty() { action.name.clone() } else { format!("{}({arguments})", action.name) };
+        let mut processes = self.problem.algorithm.iter().flat_map(|algorithm| &algorithm.processes);
+        let lane = match argument {
+            // An algorithm whose processes have one label each needs no `pc`.
+            Some(id) if processes.any(|process| process.name.text == action.name) => format!("{} {id}", action.name),
+            Some(Value::Int(id)) => format!("#{id}"),
+            Some(id @ (Value::Model(_) | Value::Str(_))) => id.to_string(),
+            _ => action.name.clone(),
+        };
+        Role { title, lane, span: Some(action.span), assigns: Vec::new() }
     }
 
     fn assigned(&self, action: ExprId) -> Vec<String> {

@@ -68,7 +68,7 @@ impl Narrator<'_> {
         blocked.retain(|(action, _)| {
             let role = self.role(action, first);
             let is_elsewhere = positions.iter().any(|at| at.lane == role.lane && at.title != role.title);
-            !is_elsewhere && (positions.is_empty() || action.name != TERMINATING)
+            !is_elsewhere && (positions.is_empty() || action.def.is_some() && action.name != TERMINATING)
         });
         self.shortfalls(&blocked, first)
     }

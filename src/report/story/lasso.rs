@@ -18,6 +18,7 @@ struct Lasso<'a> {
     narrator: &'a Narrator<'a>,
     states: &'a [State],
     start: usize,
+    after_last: State,
 }
 
 /// When a subformula has the value that is being explained.
@@ -32,9 +33,10 @@ enum When {
 impl Narrator<'_> {
     pub(super) fn lasso(&self, property: &Liveness, trace: &Trace) -> Vec<Block> {
         let states = &trace.states[..];
-        let Some(last) = states.len().checked_sub(1) else { return Vec::new() };
+        let Some(after_last) = self.after_last(trace) else { return Vec::new() };
+        let last = states.len() - 1;
         let start = if let Ending::Loop(start) = trace.ending { start } else { last };
-        let lasso = Lasso { narrator: self, states, start };
+        let lasso = Lasso { narrator: self, states, start, after_last };
         let mut error =
             Diagnostic::new(format!("{} fails{}", words::name(&property.name), for_whom(&property.origin.bindings)));
         lasso.explain(&property.formula, When::At(0), false, &mut error.labels);
@@ -75,7 +77,7 @@ impl Narrator<'_> {
         };
         let remedy = match &self.problem.algorithm {
             Some(algorithm) if algorithm.processes.is_empty() => "write `--fair algorithm`".into(),
-            Some(_) => "declare its process as a `fair process`".into(),
+            Some(_) => "declare the process `fair`".into(),
             None => {
                 let name = self.action_name(self.problem.behavior.as_ref()?.next);
                 format!("add `WF_vars({name})` to the specification, or the same for that action alone")
@@ -141,7 +143,7 @@ impl Lasso<'_> {
     }
 
     fn holds(&self, predicate: ExprId, index: usize) -> bool {
-        let (state, next) = (&self.states[index], &self.states[self.after(index)]);
+        let (state, next) = (&self.states[index], self.states.get(index + 1).unwrap_or(&self.after_last));
         self.narrator.evaluator.holds(predicate, state, next).unwrap_or(false)
     }
 
@@ -251,12 +253,14 @@ impl Lasso<'_> {
             "throughout the loop".into()
         };
         let mut lines = vec![format!("{name} is disabled {time}, so {kind} fairness does not apply")];
-        if self.repeating().len() > 1 {
+        // For a behaviour that stops, the guards are listed further on.
+        let blocked = narrator.explainer.blocked(condition.step, &self.states[index]);
+        if self.repeating().len() > 1 || blocked.iter().any(|(_, reason)| narrator.is_subscript(reason.span)) {
             lines.extend(narrator.blocked(condition.step, &self.states[index], &self.states[0]).into_iter().take(3));
         }
         lines.extend(
             at_times.then(|| "It is enabled in other states of the loop, so strong fairness would apply.".into()),
         );
-        lines.join("\n  ")
+        lines.iter().flat_map(|item| item.lines()).join("\n  ")
     }
 }

@@ -48,6 +48,10 @@ pub enum Block {
 }
 
 impl Block {
+    fn last_state(states: &[State]) -> Option<Block> {
+        Some(Block::State(format!("State {} in full:", states.len()), states.len().checked_sub(1)?))
+    }
+
     fn sentence(text: impl Into<String>) -> Block {
         Block::List(text.into(), Vec::new())
     }
@@ -93,7 +97,9 @@ impl<'p> Narrator<'p> {
         let trace = finding.trace().cloned().unwrap_or_default();
         let mut story = self.story(title, &trace);
         story.explanation = match (&finding.answer, finding.question) {
-            (Answer::Error(_, error), _) => self.error(error),
+            (Answer::Error(_, error), _) => {
+                Block::last_state(&trace.states).into_iter().chain(self.error(error)).collect()
+            }
             (_, Question::Deadlock) => self.deadlock(&trace.states, &story.frames),
             (_, Question::Liveness(index)) => self.lasso(&self.problem.liveness[index], &trace),
             (_, question) => self.violation(question, &trace.states),
@@ -118,7 +124,8 @@ impl<'p> Narrator<'p> {
 
     fn story(&self, title: String, trace: &Trace) -> Story {
         let states = &trace.states;
-        let after_last = if let Ending::Loop(start) = trace.ending { states.get(start) } else { states.last() };
+        let after_last = self.after_last(trace);
+        let after_last = after_last.as_ref();
         let frames = states.iter().enumerate().map(|(index, state)| Frame {
             role: index.checked_sub(1).map(|before| self.step(&states[before], state, &states[0])),
             shown: self.shown(state, states.get(index + 1).or(after_last).unwrap_or(state), index),
@@ -134,6 +141,18 @@ impl<'p> Narrator<'p> {
             reachable: true,
             explanation: Vec::new(),
         }
+    }
+
+    /// The state that follows the last one. Under a VIEW it may only look like the start of the loop.
+    fn after_last(&self, trace: &Trace) -> Option<State> {
+        let last = trace.states.last()?;
+        let Ending::Loop(start) = trace.ending else { return Some(last.clone()) };
+        let start = &trace.states[start];
+        let alike = self.problem.view.and_then(|view| {
+            let seen = |state: &State| self.evaluator.value(view, &[], state, &[]).ok();
+            self.moves(last).into_iter().filter(|next| seen(next) == seen(start)).min_by_key(|next| next != start)
+        });
+        Some(alike.unwrap_or_else(|| start.clone()))
     }
 
     /// The fields of the ALIAS, or the variables where it is absent or has no value.

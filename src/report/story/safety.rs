@@ -4,8 +4,9 @@ use super::{Block, Narrator};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Choices, ErrorKind, EvalError};
 use crate::explain::{Action, Reason};
-use crate::model::ExprId;
+use crate::model::{Expr, ExprId};
 use crate::outcome::Question;
+use crate::report::values::{self, Edit};
 use crate::report::words::{self, for_whom, line, quote, shorten};
 use crate::source::Span;
 use crate::value::{State, Value};
@@ -14,6 +15,8 @@ use std::ops::ControlFlow;
 
 /// The most lines in a list of actions or calls.
 const MAX_ITEMS: usize = 12;
+/// A longer sentence about an action is broken in two.
+const MAX_LINE: usize = 80;
 
 impl Narrator<'_> {
     pub(super) fn violation(&self, question: Question, states: &[State]) -> Vec<Block> {
@@ -35,8 +38,7 @@ impl Narrator<'_> {
             Some(reason) => self.blame(Diagnostic::new(message), &reason),
             None => Diagnostic::new(message).label(self.problem.program[formula.expr].span, "FALSE"),
         };
-        let state = states.len().checked_sub(1).map(|last| Block::State(format!("State {} in full:", last + 1), last));
-        state.into_iter().chain([Block::Snippet("Error", error)]).collect()
+        Block::last_state(states).into_iter().chain([Block::Snippet("Error", error)]).collect()
     }
 
     fn blame(&self, error: Diagnostic, reason: &Reason) -> Diagnostic {
@@ -65,18 +67,50 @@ impl Narrator<'_> {
     }
 
     /// As in "needs `x > 0` (Spec.tla:3), but x = 0".
-    pub(super) fn needs(&self, reason: &Reason) -> String {
+    fn needs(&self, action: &Action, reason: &Reason) -> String {
         let sources = &self.problem.sources;
+        if self.is_subscript(reason.span) {
+            return format!("is possible, but would not change `{}`", quote(sources, reason.span));
+        }
+        let is_news = |witness: &&(String, Value)| {
+            let mut words = sources.text(reason.span).split(|c: char| !c.is_alphanumeric() && c != '_');
+            !action.arguments.contains(witness) && words.contains(witness.0.as_str())
+        };
+        let whom = for_whom(&reason.witnesses.iter().filter(is_news).cloned().collect_vec());
         let values = self.informative(&reason.values).map(|(_, text, value)| format!("{text} = {value}"));
-        let values = reason.misfit.clone().unwrap_or_else(|| words::list(values, MAX_ITEMS));
-        let but = if values.is_empty() { values } else { format!(", but {values}") };
-        format!("needs `{}` ({}){but}", quote(sources, reason.span), line(sources, reason.span))
+        let found =
+            reason.misfit.clone().or_else(|| self.difference(reason)).unwrap_or_else(|| words::list(values, MAX_ITEMS));
+        let needed = format!("needs `{}`{whom} ({})", quote(sources, reason.span), line(sources, reason.span));
+        match found.len() {
+            0 => needed,
+            length if needed.len() + length > MAX_LINE => format!("{needed},\n  but {found}"),
+            _ => format!("{needed}, but {found}"),
+        }
+    }
+
+    /// Whether it is the `v` of some `<<A>>_v` or fairness condition.
+    pub(super) fn is_subscript(&self, span: Span) -> bool {
+        let program = &self.problem.program;
+        program
+            .nodes
+            .iter()
+            .any(|node| matches!(node.expr, Expr::MustChange { subscript, .. } if program[subscript].span == span))
+    }
+
+    /// Where the two sides of a comparison first differ, if they are functions with one domain.
+    fn difference(&self, reason: &Reason) -> Option<String> {
+        let [(span, left @ Value::Func(a)), (_, right @ Value::Func(b))] = &reason.values[..] else { return None };
+        let change = values::changes(left, right).into_iter().next().filter(|_| a.keys() == b.keys())?;
+        let Edit::Replaced(found, wanted) = &change.edit else { return None };
+        let place = change.place(&quote(&self.problem.sources, *span));
+        Some(format!("{place} = {} where the other has {}", shorten(&found.to_string()), shorten(&wanted.to_string())))
     }
 
     /// A line for each action, which says what it lacks.
     pub(super) fn shortfalls(&self, actions: &[(Action, Reason)], first: &[Value]) -> Vec<String> {
-        let line =
-            |(action, reason): &(Action, Reason)| format!("{} {}", self.role(action, first).title, self.needs(reason));
+        let line = |(action, reason): &(Action, Reason)| {
+            format!("{} {}", self.role(action, first).title, self.needs(action, reason))
+        };
         if actions.len() <= MAX_ITEMS {
             return actions.iter().map(line).unique().collect();
         }
@@ -115,7 +149,7 @@ impl Narrator<'_> {
     pub(super) fn error(&self, error: &EvalError) -> Vec<Block> {
         let label = |span| match error.kind {
             ErrorKind::Assertion => "this assertion fails".into(),
-            _ => format!("{} has no value", self.subject(span)),
+            _ => format!("{} fails", self.subject(span)),
         };
         let diagnostic =
             error.span.iter().fold(Diagnostic::new(&error.message), |report, &span| report.label(span, label(span)));
