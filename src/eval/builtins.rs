@@ -127,7 +127,7 @@ impl Evaluator<'_> {
                 Size::Infinite => return Err(expected("a finite set", set)),
                 Size::Huge | Size::Unknown => return Err(sets::cannot_list(set)),
             },
-            (IsFiniteSet, [set]) if sets::effort(as_set(set)?).is_finite() => true.into(),
+            (IsFiniteSet, [set]) if super::sizes::effort(as_set(set)?).is_finite() => true.into(),
             (IsFiniteSet, [set]) => match self.size(set)? {
                 Size::Unknown => return Err(unsupported(format!("cannot tell whether {} is finite", brief(set)))),
                 size => (size != Size::Infinite).into(),

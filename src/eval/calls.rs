@@ -124,8 +124,8 @@ impl Evaluator<'_> {
         if !is_stable || matches!(thunk.code.op, Op::Var(_) | Op::Once(_)) {
             return Ok(found);
         }
-        if let (Some(held), Cow::Owned(value)) = (self.held_values.get(), &found) {
-            self.held_values.set(Some(held + super::sets::width(value)));
+        if let (Some(held), Cow::Owned(value)) = (self.held_bytes.get(), &found) {
+            self.held_bytes.set(Some(held + value.own_bytes()));
         }
         Ok(Cow::Borrowed(thunk.value.get_or_init(|| found.into_owned())))
     }

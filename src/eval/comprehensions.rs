@@ -5,36 +5,40 @@ use super::code::{Binder, Binding, Code, Op};
 use super::env::{Env, States};
 use super::error::EvalResult;
 use super::interpret::{GO_ON, stop_if};
-use super::limits::{MAX_ELEMENTS, check_length};
-use super::sets::{as_set, effort};
+use super::limits::{Collected, check_length};
+use super::sets::as_set;
+use super::sizes::effort;
 use crate::model::Builtin;
-use crate::value::{Set, Value};
-use smallvec::SmallVec;
+use crate::value::Value;
 
 /// A filter over a described set with more elements than this stays a description.
 const MAX_EAGER_FILTER: f64 = 65_536.0;
-
-type Members = SmallVec<[Value; 8]>;
 
 impl Evaluator<'_> {
     /// A `SetOf` or a `Map`.
     #[inline(never)]
     pub(super) fn set_of(&self, code: &Code, env: &Env, states: &States) -> EvalResult<Value> {
-        let mut members = Members::new();
+        let mut members = Collected::default();
         self.members(code, true, env, states, &mut members)?;
-        canonical(&mut members);
-        Ok(if members.is_empty() { Set::empty() } else { Set::from_sorted_iter(members.len(), members.drain(..)) }
-            .into())
+        members.make_canonical()?;
+        Ok(members.take_set().into())
     }
 
     #[inline(never)]
     pub(super) fn union_of(&self, code: &Code, env: &Env, states: &States) -> EvalResult<Value> {
-        let mut members = Members::new();
+        let mut members = Collected::default();
         self.members(code, false, env, states, &mut members)?;
-        super::sets::union_of(&members)
+        super::sets::union_of(&members.values)
     }
 
-    fn members(&self, code: &Code, settle: bool, env: &Env, states: &States, members: &mut Members) -> EvalResult<()> {
+    fn members(
+        &self,
+        code: &Code,
+        settle: bool,
+        env: &Env,
+        states: &States,
+        members: &mut Collected,
+    ) -> EvalResult<()> {
         match &code.op {
             Op::SetOf(items) => items.iter().try_for_each(|item| self.images(&[], item, settle, env, states, members)),
             Op::Map(binders, body) => self.images(binders, body, settle, env, states, members),
@@ -49,13 +53,12 @@ impl Evaluator<'_> {
         settle: bool,
         env: &Env,
         states: &States,
-        members: &mut Members,
+        members: &mut Collected,
     ) -> EvalResult<()> {
         let Some((binder, rest)) = binders.split_first() else {
-            members.push(if settle { self.settled(body, env, states)? } else { self.owned(body, env, states)? });
-            if members.len() == 2 * MAX_ELEMENTS {
-                canonical(members);
-                check_length(members.len(), "the set")?;
+            members.push(if settle { self.settled(body, env, states)? } else { self.owned(body, env, states)? })?;
+            if members.is_due_for_sorting() {
+                members.make_canonical()?;
             }
             return Ok(());
         };
@@ -73,18 +76,17 @@ impl Evaluator<'_> {
         {
             return Ok(closure);
         }
-        let mut kept = Members::new();
+        let mut kept = Collected::default();
         let _ = self.each_bound(&binding.binder, &domain, env, |element, env| {
             if self.test(&binding.body, env, states)? {
-                kept.push(element.clone());
-                check_length(kept.len(), "the set")?;
+                kept.push(element.clone())?;
+                check_length(kept.values.len(), "the set")?;
             }
             GO_ON
         })?;
         Ok(match &*domain {
-            Value::Set(all) if all.len() == kept.len() => all.clone(),
-            _ if kept.is_empty() => Set::empty(),
-            _ => Set::from_sorted_iter(kept.len(), kept.drain(..)),
+            Value::Set(all) if all.len() == kept.values.len() => all.clone(),
+            _ => kept.take_set(),
         }
         .into())
     }
@@ -131,12 +133,5 @@ impl Evaluator<'_> {
                 None => Ok(self.each(small, |element| Ok(stop_if(!self.contains(large, element)?)))?.is_continue()),
             },
         }
-    }
-}
-
-fn canonical(members: &mut Members) {
-    if !members.is_sorted_by(|a, b| a < b) {
-        members.sort();
-        members.dedup();
     }
 }

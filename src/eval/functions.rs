@@ -9,12 +9,12 @@ use super::draft::Draft;
 use super::env::{Env, Slot, States, Thunk, View};
 use super::error::{EvalError, EvalResult, brief, expected, invalid, unsupported};
 use super::interpret::Found;
-use super::limits::MAX_ELEMENTS;
-use super::sets::{as_set, effort};
+use super::limits::{Collected, MAX_ELEMENTS};
+use super::sets::as_set;
+use super::sizes::effort;
 use crate::model::{Expr, ExprId, Level};
 use crate::value::{Closure, Func, Lazy, State, Value};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use std::borrow::Cow::{Borrowed, Owned};
 use std::cell::RefCell;
 
@@ -224,20 +224,20 @@ impl Evaluator<'_> {
     ) -> EvalResult<Value> {
         let binder = &function.binding.binder;
         let domain = self.domain(&binder.domain, env, states)?;
-        if domain.as_lazy().is_some() && !super::sets::can_list(&domain) {
+        if domain.as_lazy().is_some() && !super::sizes::can_list(&domain) {
             return self.closure(code, env, states);
         }
         let domain = self.list(&domain).map_err(|error| self.blame(error, &binder.domain))?;
         let known = Table::default();
-        let mut values = SmallVec::<[Value; 8]>::with_capacity(domain.len());
+        let mut values = Collected::default();
         for key in domain.iter() {
             self.tick()?;
             values.push(match function.recursive {
                 true => self.remembered_image(code, function, key, &known, env, states)?,
                 false => self.settled(&function.binding.body, &env.with_element(binder, key)?, states)?,
-            });
+            })?;
         }
-        Ok(Func::new(domain, values.drain(..)).into())
+        Ok(Func::new(domain, values.values.drain(..)).into())
     }
 
     /// A filter or a function as a description, with all that it reads.

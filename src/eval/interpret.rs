@@ -1,13 +1,14 @@
 //! The value of an expression, and the truth of a predicate.
 
 use super::Evaluator;
+use super::assign::Unassigned;
 use super::code::{Binder, Binding, Code, Constant, Op};
-use super::enumerate::Unassigned;
 use super::env::{Env, States, View};
 use super::error::{EvalError, EvalResult, expected, invalid, unsupported};
 use super::memo::Memo;
 use super::paths::at_hand;
-use super::sets::effort;
+use super::sets::width;
+use super::sizes::effort;
 use crate::model::Builtin;
 use crate::value::{Func, Lazy, Set, Value};
 use smallvec::SmallVec;
@@ -20,6 +21,8 @@ pub(super) type Found<'a> = EvalResult<Cow<'a, Value>>;
 pub(super) type Flow = EvalResult<ControlFlow<()>>;
 pub(super) const GO_ON: Flow = Ok(ControlFlow::Continue(()));
 
+/// About how many values are copied or compared in the time of a loop's step.
+const VALUES_PER_TICK: u64 = 8;
 /// A constant domain up to this size is kept as a list. A larger one is generated anew each time.
 const MAX_KEPT_DOMAIN: f64 = 250_000.0;
 
@@ -251,6 +254,7 @@ impl Evaluator<'_> {
             return Ok(Owned(value));
         }
         let operands = [&*a, &*b];
+        self.spend((width(&a) + width(&b)) as u64 / VALUES_PER_TICK);
         self.builtin(builtin, &operands).map(Owned).map_err(|error| self.blame_operands(error, code, sides, &operands))
     }
 

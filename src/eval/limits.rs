@@ -2,6 +2,8 @@
 
 use super::Evaluator;
 use super::error::{ErrorKind, EvalError, EvalResult, unsupported};
+use crate::value::{Set, Value};
+use smallvec::SmallVec;
 
 /// The most elements in a listed set, function, sequence or string.
 pub const MAX_ELEMENTS: usize = 1 << 21;
@@ -9,10 +11,11 @@ pub const MAX_ELEMENTS: usize = 1 << 21;
 pub const MAX_VISITED: f64 = (1u64 << 34) as f64;
 /// The most binary digits in a product or a power.
 pub const MAX_INTEGER_BITS: u64 = 1 << 20;
-/// The most values, at 16 bytes each, in the elements of one listed set.
-pub const MAX_HELD_VALUES: usize = 1 << 25;
-/// The same for the arguments of one recursion, which several engines may run into at once.
-const MAX_HELD_ARGUMENTS: usize = 1 << 23;
+/// The most memory in the elements of one set or function, and in the arguments of one recursion.
+const MAX_COLLECTION_BYTES: usize = 512 << 20;
+const MAX_ARGUMENT_BYTES: usize = 128 << 20;
+/// The size of a collection counts from this many elements on, which spares the many small ones the work.
+const WEIGHED_FROM: usize = 16;
 
 const STACK_RESERVE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 16 << 20;
@@ -25,7 +28,13 @@ impl Evaluator<'_> {
     #[inline]
     pub(super) fn entry<T>(&self, work: impl FnMut() -> EvalResult<T>) -> EvalResult<T> {
         let outer = self.stack_floor.get();
-        self.find_stack_floor();
+        let (floor, here) = usable_stack();
+        // A nested evaluation gets no more room than the one around it.
+        self.stack_floor.set(if (floor..here).contains(&outer) {
+            outer
+        } else {
+            floor.max(here.saturating_sub(STACK_SEGMENT))
+        });
         let result = self.deeper(work);
         self.stack_floor.set(outer);
         result
@@ -47,20 +56,12 @@ impl Evaluator<'_> {
         }
         self.stack_segments.set(segments + 1);
         let result = stacker::grow(STACK_SEGMENT, || {
-            self.find_stack_floor();
+            self.stack_floor.set(usable_stack().0);
             work()
         });
         self.stack_segments.set(segments);
         self.stack_floor.set(floor);
         result
-    }
-
-    /// Notes the lowest address to which this stack, which grows downwards, may be used.
-    fn find_stack_floor(&self) {
-        let marker = 0u8;
-        // A large stack would let an endless recursion fill it, and make the limit depend on the thread.
-        let room = stacker::remaining_stack().unwrap_or(0).min(STACK_SEGMENT);
-        self.stack_floor.set((&raw const marker).addr().saturating_sub(room) + STACK_RESERVE);
     }
 
     /// Counts a step of a loop or a recursion, and now and then asks whether to stop.
@@ -88,13 +89,13 @@ impl Evaluator<'_> {
     #[inline]
     pub(super) fn recursing<T>(&self, work: impl FnOnce() -> EvalResult<T>) -> EvalResult<T> {
         self.tick()?;
-        let before = self.held_values.get();
-        if before.is_some_and(|held| held > MAX_HELD_ARGUMENTS) {
+        let before = self.held_bytes.get();
+        if before.is_some_and(|held| held > MAX_ARGUMENT_BYTES) {
             return Err(unsupported("the arguments of the recursion take too much memory: does it end?"));
         }
-        self.held_values.set(before.or(Some(0)));
+        self.held_bytes.set(before.or(Some(0)));
         let result = work();
-        self.held_values.set(before);
+        self.held_bytes.set(before);
         result
     }
 }
@@ -104,4 +105,62 @@ pub(super) fn check_length(len: usize, what: &str) -> EvalResult<()> {
         return Err(unsupported(format!("{what} has more than {MAX_ELEMENTS} elements")));
     }
     Ok(())
+}
+
+/// The lowest address to which this stack, which grows downwards, may be used, and the one that it has reached.
+fn usable_stack() -> (usize, usize) {
+    let marker = 0u8;
+    let here = (&raw const marker).addr();
+    (here.saturating_sub(stacker::remaining_stack().unwrap_or(0)) + STACK_RESERVE, here)
+}
+
+/// Values on their way into a set or a function.
+#[derive(Default)]
+pub(super) struct Collected {
+    pub values: SmallVec<[Value; 8]>,
+    bytes: usize,
+    /// The length after the last sorting.
+    sorted: usize,
+}
+
+impl Collected {
+    #[inline]
+    pub fn push(&mut self, value: Value) -> EvalResult<()> {
+        self.values.push(value);
+        if self.values.len() < WEIGHED_FROM { Ok(()) } else { self.weigh_last() }
+    }
+
+    fn weigh_last(&mut self) -> EvalResult<()> {
+        self.bytes += self.values.last().map_or(0, Value::own_bytes);
+        if self.bytes > MAX_COLLECTION_BYTES {
+            return Err(unsupported(format!("the value takes more than {} MB", MAX_COLLECTION_BYTES >> 20)));
+        }
+        Ok(())
+    }
+
+    /// Whether so many values have come that repeats may be piling up.
+    pub fn is_due_for_sorting(&self) -> bool {
+        self.values.len() > self.sorted + MAX_ELEMENTS / 2
+    }
+
+    /// Sorts the values and drops the repeats, which then no longer count.
+    pub fn make_canonical(&mut self) -> EvalResult<()> {
+        let before = self.values.len();
+        if !self.values.is_sorted_by(|a, b| a < b) {
+            self.values.sort();
+            self.values.dedup();
+            self.bytes = self.bytes / before * self.values.len();
+        }
+        self.sorted = self.values.len();
+        check_length(self.sorted, "the set")
+    }
+
+    /// The values must ascend strictly.
+    pub fn take_set(&mut self) -> Set {
+        if self.values.is_empty() {
+            Set::empty()
+        } else {
+            Set::from_sorted_iter(self.values.len(), self.values.drain(..))
+        }
+    }
 }

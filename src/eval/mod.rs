@@ -1,5 +1,6 @@
 //! The evaluator: the definition of what a spec means.
 
+mod assign;
 mod builtins;
 mod calls;
 mod code;
@@ -18,18 +19,19 @@ mod paths;
 mod reasons;
 mod sample;
 mod sets;
+mod sizes;
 mod steps;
 mod tool;
 
 pub use error::{CallSite, ErrorKind, EvalError, EvalResult, Failure};
 pub use reasons::{Action, Reason};
+pub use sizes::Size;
 pub use steps::{Step, actions};
 
 use crate::model::{Builtin, ExprId, LocalId, Program};
 use crate::value::{Value, mix};
 use code::Code;
 use env::{Env, States};
-use num_bigint::BigInt;
 use smallvec::SmallVec;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::ControlFlow;
@@ -55,7 +57,7 @@ pub struct Evaluator<'p> {
     stack_floor: Cell<usize>,
     stack_segments: Cell<usize>,
     /// The size of the arguments of the recursion under way, if there is one.
-    held_values: Cell<Option<usize>>,
+    held_bytes: Cell<Option<usize>>,
 }
 
 type Printer<'p> = Box<dyn Fn(&str) + Send + 'p>;
@@ -72,15 +74,6 @@ pub enum Choices<'a> {
     Sample { width: usize, seed: u64 },
     /// As `All`, but where a set cannot be listed, tries those of these values that are in it.
     Witnesses(&'a [Value]),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Size {
-    Finite(BigInt),
-    /// Finite, but too large to count.
-    Huge,
-    Infinite,
-    Unknown,
 }
 
 impl<'p> Evaluator<'p> {
@@ -100,7 +93,7 @@ impl<'p> Evaluator<'p> {
             next_poll: Cell::new(limits::TICKS_BETWEEN_POLLS),
             stack_floor: Cell::default(),
             stack_segments: Cell::default(),
-            held_values: Cell::default(),
+            held_bytes: Cell::default(),
         }
     }
 

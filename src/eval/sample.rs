@@ -2,7 +2,8 @@
 
 use super::Evaluator;
 use super::error::EvalResult;
-use super::sets::{as_set, can_list, effort};
+use super::sets::as_set;
+use super::sizes::{can_list, effort};
 use crate::value::{Closure, Func, Lazy, Set, Value};
 use fastrand::Rng;
 use num_traits::ToPrimitive;

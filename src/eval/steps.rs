@@ -123,7 +123,10 @@ impl Evaluator<'_> {
         witnesses: &[Value],
     ) -> EvalResult<Option<Action>> {
         let first = RefCell::new(None);
-        let found = |action: Site, _: &[Value]| ControlFlow::Break(drop(first.replace(Some(self.action(action)))));
+        let found = |action: Site, _: &[Value]| {
+            first.replace(Some(self.action(action)));
+            ControlFlow::Break(())
+        };
         self.search(action, Some(current), next, Choices::Witnesses(witnesses), &found).map(|_| first.take())
     }
 

@@ -39,10 +39,10 @@ impl Display for Lazy {
             Lazy::Strings => f.write_str("STRING"),
             Lazy::Range(low, high) => write!(f, "{low}..{high}"),
             Lazy::PowerSet(base) => write!(f, "(SUBSET {})", Operand(base)),
-            Lazy::FunctionSet(domain, range) => write!(f, "[{domain} -> {range}]"),
+            Lazy::FunctionSet(domain, range) => write!(f, "[{} -> {}]", Operand(domain), Operand(range)),
             Lazy::RecordSet(names, sets) => fields(names, ": ", sets, f),
             Lazy::Product(sets) => write!(f, "({})", sets.iter().map(Operand).format(" \\X ")),
-            Lazy::Seq(base) => write!(f, "Seq({base})"),
+            Lazy::Seq(base) => write!(f, "Seq({})", Operand(base)),
             Lazy::Union(a, b) => write!(f, "({a} \\cup {b})"),
             Lazy::Intersection(a, b) => write!(f, "({a} \\cap {b})"),
             Lazy::Difference(a, b) => write!(f, "({a} \\ {b})"),
@@ -52,13 +52,18 @@ impl Display for Lazy {
     }
 }
 
-/// A set beside an operator that binds more tightly than `..`.
+/// A set inside a description. A run of integers is written as a range.
 struct Operand<'a>(&'a Value);
 
 impl Display for Operand<'_> {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        match self.0.as_lazy() {
-            Some(range @ Lazy::Range(..)) => write!(f, "({range})"),
+        match (self.0.as_lazy(), self.0.as_set().map(|set| set.elements())) {
+            (Some(range @ Lazy::Range(..)), _) => write!(f, "({range})"),
+            (_, Some(all @ [Value::Int(low), _, _, .., Value::Int(high)]))
+                if low.abs_diff(*high) < all.len() as u64 =>
+            {
+                write!(f, "({low}..{high})")
+            }
             _ => Display::fmt(self.0, f),
         }
     }

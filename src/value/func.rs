@@ -90,6 +90,10 @@ impl Func {
         self.0.hash(|| hash_all(self.domain().hash64(), self.values()))
     }
 
+    pub(super) fn is_unique(&self) -> bool {
+        self.0.is_unique()
+    }
+
     pub(super) fn freeze(&self) {
         if self.0.freeze() {
             self.domain().freeze();

@@ -177,6 +177,23 @@ impl Value {
         }
     }
 
+    /// About how many bytes the value does not share with any other, down to a few levels.
+    pub fn own_bytes(&self) -> usize {
+        self.own_bytes_within(4)
+    }
+
+    fn own_bytes_within(&self, levels: usize) -> usize {
+        let parts = match self {
+            Value::Set(set) if set.is_unique() => set.elements(),
+            Value::Func(func) if func.is_unique() => func.values(),
+            Value::Big(n) => return n.bits() as usize / 8,
+            Value::Str(text) => return text.text().len(),
+            _ => return 0,
+        };
+        let nested = || parts.iter().map(|part| part.own_bytes_within(levels - 1)).sum();
+        size_of_val(parts) + if levels > 0 { nested() } else { 0 }
+    }
+
     /// Makes the value live for ever, so that threads share it without counting references. For constants.
     pub fn freeze(&self) {
         match self {

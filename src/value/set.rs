@@ -160,6 +160,10 @@ impl Set {
         self.0.hash(|| hash_all(0x5e7, self))
     }
 
+    pub(super) fn is_unique(&self) -> bool {
+        self.0.is_unique()
+    }
+
     pub(super) fn freeze(&self) {
         if self.0.freeze() {
             self.iter().for_each(Value::freeze);

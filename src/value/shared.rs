@@ -97,6 +97,10 @@ impl<Extra> Shared<Extra> {
         hash
     }
 
+    pub fn is_unique(&self) -> bool {
+        self.header().count.load(Ordering::Relaxed) == 1
+    }
+
     /// Returns whether it was not frozen before.
     pub fn freeze(&self) -> bool {
         // Halfway up the frozen range, so that clones and drops already under way cannot leave it.

@@ -38,7 +38,10 @@ fn successors(definitions: &str, action: &str) -> Result<String, EvalError> {
         problem.behavior.as_ref().unwrap().next,
         &[0.into(), 0.into()],
         Choices::All,
-        &mut |state| std::ops::ControlFlow::Continue(found.push(format!("{},{}", state[0], state[1]))),
+        &mut |state| {
+            found.push(format!("{},{}", state[0], state[1]));
+            std::ops::ControlFlow::Continue(())
+        },
     )?;
     found.sort();
     Ok(found.join(" "))
@@ -107,6 +110,7 @@ fn what_is_past_a_limit_is_refused() {
         "Loop(0) = 0",
         "Grow(<<1>>) = 0",
         "2^(2^40) > 0",
+        r"{n : n \in 1..10^9} = {}",
         r"{Cardinality(S) : S \in SUBSET (1..100)} = {}",
         r"\A n \in Nat : n >= 0",
         r"<<Nat>> = <<Nat \cup {1}>>",

@@ -6,6 +6,7 @@ mod configuration;
 mod differential;
 mod encoder;
 mod evaluation;
+mod explanations;
 mod files;
 mod helper;
 mod library;

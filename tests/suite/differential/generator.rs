@@ -3,6 +3,9 @@
 use super::grammar::*;
 use super::tape::Tape;
 
+/// Hides an action from the sampling that shapes are guessed from, so that overflow and widening get their turn.
+const NEEDLE: &str = r"\E needle \in 1..1500 : needle = 1234 /\ ";
+
 #[derive(Clone)]
 pub struct Spec {
     /// Without its first and last lines. It defines `vars`, `Init` and `Next`.
@@ -124,7 +127,8 @@ impl Generator<'_> {
             self.scope.push((format!("{variable}'"), same));
         }
         self.scope.truncate(outer);
-        for_self(r"\E", conjuncts.join(r" /\ "))
+        let needle = self.tape.pick(&["", "", NEEDLE]);
+        for_self(r"\E", format!("{needle}{}", conjuncts.join(r" /\ ")))
     }
 
     fn questions(&mut self, spec: &mut Spec) {

@@ -109,8 +109,10 @@ fn reachable(spec: &Spec) -> Option<Vec<Value>> {
     let mut states = IndexMap::<Value, Vec<Value>>::new();
     let mut current: Option<Vec<Value>> = None;
     for expanded in 0..MAX_LISTED_STATES {
-        let mut add =
-            |state: &[Value]| ControlFlow::Continue(drop(states.insert(Value::tuple(state.to_vec()), state.to_vec())));
+        let mut add = |state: &[Value]| {
+            states.insert(Value::tuple(state.to_vec()), state.to_vec());
+            ControlFlow::Continue(())
+        };
         match &current {
             None => evaluator.initial_states(behavior.init, Choices::All, &mut add).ok()?,
             Some(current) => evaluator.successors(behavior.next, current, Choices::All, &mut add).ok()?,

@@ -22,6 +22,10 @@ const MODULES: [(&str, &str); 2] = [
     ),
 ];
 
+/// What TLC says of meaningful specs that it cannot check: large numbers, and formulas that are constant.
+const REFUSALS: [&str; 5] =
+    ["Overflow when computing", "must be of forms", "No next state actions", "is equal to FALSE", "is a tautology"];
+
 /// `command` starts TLC. Its words are separated by spaces.
 pub fn check(command: &str, spec: &Spec) -> Summary {
     let folder = tempfile::tempdir().unwrap();
@@ -41,7 +45,7 @@ pub fn check(command: &str, spec: &Spec) -> Summary {
     let error = text.lines().skip_while(|line| !line.starts_with("Error:")).take(6).collect::<Vec<_>>().join(" ");
     let verdict = match output.status.code() {
         Some(0) if error.is_empty() => Verdict::Ok,
-        _ if text.contains("Overflow when computing") => Verdict::Unknown,
+        _ if REFUSALS.iter().any(|refusal| text.contains(refusal)) => Verdict::Unknown,
         Some(11) => Verdict::Deadlock,
         Some(12) => Verdict::Invariant,
         Some(13) => Verdict::Property,
