@@ -37,6 +37,8 @@ impl Evaluator<'_> {
         };
         match &code.op {
             _ if code.is_guard && run.goal != Goal::Initial => {}
+            // As in TLC, a name that was evaluated before is not gone through again.
+            Op::Named(place) if env.slot(*place).at_hand(states).is_some() => {}
             Op::Eq(sides) => {
                 let target = open(&sides[0]).map(|left| (left, &sides[1]));
                 if let Some((variable, source)) = target.or_else(|| Some((open(&sides[1])?, &sides[0]))) {

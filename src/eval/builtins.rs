@@ -24,7 +24,10 @@ pub(super) fn as_bool(value: &Value) -> EvalResult<bool> {
 }
 
 fn as_sequence(value: &Value) -> EvalResult<&[Value]> {
-    value.as_sequence().ok_or_else(|| expected("a sequence", value))
+    match value.as_lazy() {
+        Some(Lazy::Function(closure, _)) => Err(sets::cannot_list(&closure.domain)),
+        _ => value.as_sequence().ok_or_else(|| expected("a sequence", value)),
+    }
 }
 
 fn as_func(value: &Value) -> EvalResult<&Func> {
@@ -117,11 +120,12 @@ impl Evaluator<'_> {
             (FunctionSet, [domain, range]) => Lazy::FunctionSet(set(domain)?, set(range)?).into(),
             (Domain, [function]) => sets::function_domain(function)?,
             (Strings, []) => Lazy::Strings.into(),
+            (Any, []) => Lazy::Any.into(),
             (Nat, []) => Lazy::Nat.into(),
             (Int, []) => Lazy::Int.into(),
             (Seq, [base]) => Lazy::Seq(set(base)?).into(),
             (Range, [low, high]) => sets::range(low, high)?,
-            (Cardinality, [Value::Set(set)]) => Value::Int(set.len() as i64),
+            (Cardinality, [Value::Set(set)]) => Value::Int(self.count(set)? as i64),
             (Cardinality, [set]) => match self.size(set)? {
                 Size::Finite(size) => size.into(),
                 Size::Infinite => return Err(expected("a finite set", set)),
@@ -136,7 +140,7 @@ impl Evaluator<'_> {
             (Add | Sub | Mul | Div | Mod | Pow | Less | LessEq | Greater | GreaterEq | BitAnd, [a, b]) => {
                 integers::any_size(builtin, a, b)?
             }
-            (Len | Concat | Tail | SubSeq, [Value::Str(text), rest @ ..]) => {
+            (Len | Concat | Append | Tail | SubSeq, [Value::Str(text), rest @ ..]) => {
                 self.on_text(builtin, text.text(), rest)?
             }
             (Len | Concat | Append | Head | Tail | SubSeq, [items, rest @ ..]) => {
@@ -214,7 +218,10 @@ impl Evaluator<'_> {
             (Builtin::Len, []) => Ok(Value::Int(text.chars().count() as i64)),
             (Builtin::Tail, []) if text.is_empty() => Err(invalid("Tail of the empty string")),
             (Builtin::Tail, []) => self.string(&String::from_iter(text.chars().skip(1))),
-            (Builtin::Concat, [more]) => {
+            (Builtin::Append, [last]) if last.as_str().is_none_or(|last| last.chars().count() != 1) => {
+                Err(expected("one character", last))
+            }
+            (Builtin::Concat | Builtin::Append, [more]) => {
                 self.string(&[text, more.as_str().ok_or_else(|| expected("a string", more))?].concat())
             }
             (Builtin::SubSeq, [from, to]) => {

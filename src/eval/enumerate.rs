@@ -30,6 +30,11 @@ pub(super) struct Run<'a> {
     blocked: Option<Observer<'a>>,
     /// How many conjuncts have held on the way here.
     passed: Cell<u32>,
+    /// As in TLC, once this many variables are assigned the remaining conjuncts are plain predicates, in
+    /// which the left of `\/` guards the right. Never, where variables stay open or were given beforehand.
+    complete_at: u32,
+    /// Whether the question is only if a given state fits, so that a branch without a value is just not the one.
+    is_replay: bool,
     chance: RefCell<fastrand::Rng>,
     /// How many conjuncts have been put off on the way here.
     postponed: Cell<u32>,
@@ -81,10 +86,29 @@ enum Task<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(draft: &'a Draft<'a>, goal: Goal, choices: Choices<'a>, found: &'a dyn Fn(Site) -> Flow) -> Self {
+    pub fn new(
+        draft: &'a Draft<'a>,
+        width: usize,
+        goal: Goal,
+        choices: Choices<'a>,
+        found: &'a dyn Fn(Site) -> Flow,
+    ) -> Self {
         let seed = if let Choices::Sample { seed, .. } = choices { seed } else { 0 };
         let chance = RefCell::new(fastrand::Rng::with_seed(seed));
-        Run { draft, goal, choices, found, blocked: None, passed: Cell::new(0), chance, postponed: Cell::new(0) }
+        let is_replay = draft.mark() > 0;
+        let complete_at = if is_replay || goal == Goal::Enabled { u32::MAX } else { width as u32 };
+        Run {
+            draft,
+            goal,
+            choices,
+            found,
+            complete_at,
+            is_replay,
+            blocked: None,
+            passed: Cell::new(0),
+            chance,
+            postponed: Cell::new(0),
+        }
     }
 
     pub fn observed(self, blocked: Observer<'a>) -> Self {
@@ -142,7 +166,8 @@ impl Evaluator<'_> {
     pub(super) fn enabled(&self, action: &Code, own: &[VarId], env: &Env, states: &States) -> EvalResult<bool> {
         let flow = self.with_draft(own, |draft| {
             let states = States { current: states.current, next: View::of(draft) };
-            let run = Run::new(draft, Goal::Enabled, Choices::All, &|_| Ok(ControlFlow::Break(())));
+            let run =
+                Run::new(draft, self.program.state_width, Goal::Enabled, Choices::All, &|_| Ok(ControlFlow::Break(())));
             self.enumerate(Site { code: action, env, states: &states }, &run)
         });
         flow.map(|flow| flow.is_break()).map_err(|mut error| {
@@ -167,7 +192,7 @@ impl Evaluator<'_> {
             let found = |_: Site| visit(&States { current: View::of(draft), next: states.next });
             self.enumerate(
                 Site { code: first, env, states: &before },
-                &Run::new(draft, Goal::Enabled, Choices::All, &found),
+                &Run::new(draft, self.program.state_width, Goal::Enabled, Choices::All, &found),
             )
         })
     }
@@ -313,7 +338,10 @@ impl Evaluator<'_> {
     fn conjuncts(&self, items: &[Code], env: &Env, states: &States, rest: &Todo, run: &Run) -> Flow {
         let (mut index, mut outcome) = (0, Ok(Some(true)));
         while let Some(code) = items.get(index) {
-            outcome = self.settles(Site { code, env, states }, run);
+            outcome = match run.draft.mark() == run.complete_at {
+                true => self.test(code, env, states).map(Some),
+                false => self.settles(Site { code, env, states }, run),
+            };
             let Ok(Some(true)) = outcome else { break };
             index += 1;
         }
@@ -356,7 +384,8 @@ impl Evaluator<'_> {
             Task::Instances(binding, [first, others @ ..], env, states) => {
                 self.tick()?;
                 let rest = Todo::Then(Task::Instances(binding, others, env, states), rest);
-                self.step(&binding.body, &env.with_element(&binding.binder, first)?, states, &rest, run)
+                let env = env.with_element(&binding.binder, first)?;
+                self.conjuncts(std::slice::from_ref(&binding.body), &env, states, &rest, run)
             }
             Task::Changes(site) => self.changes(site, matches!(rest, Todo::Finish(_)), rest, run),
             Task::Join { progress, passed } if progress == run.progress() && passed.replace(true) => GO_ON,
@@ -383,7 +412,7 @@ impl Evaluator<'_> {
     #[cold]
     fn postpone(&self, error: EvalError, task: Task, rest: &Todo, run: &Run) -> Flow {
         if !error.too_early {
-            return Err(error);
+            return if run.is_replay && !error.is_undecided() { GO_ON } else { Err(error) };
         }
         let retry = Task::Retry { task: &task, assigned: run.draft.mark(), error: &error };
         let postponed = run.postponed.replace(run.postponed.get() + 1);

@@ -7,7 +7,7 @@ use super::Evaluator;
 use super::code::{Code, Constant, Constructor, Op, Update};
 use super::draft::Draft;
 use super::env::{Env, Slot, States, Thunk, View};
-use super::error::{EvalError, EvalResult, brief, expected, invalid, unsupported};
+use super::error::{ErrorKind, EvalError, EvalResult, brief, expected, invalid, unsupported};
 use super::interpret::Found;
 use super::limits::{Collected, MAX_ELEMENTS};
 use super::sets::as_set;
@@ -233,7 +233,13 @@ impl Evaluator<'_> {
         for key in domain.iter() {
             self.tick()?;
             values.push(match function.recursive {
-                true => self.remembered_image(code, function, key, &known, env, states)?,
+                // As in TLC, a recursive function need have a value only at the points that are used.
+                true => match self.remembered_image(code, function, key, &known, env, states) {
+                    Err(error) if error.kind == ErrorKind::Evaluation => {
+                        return self.closure(code, env, states).or(Err(error));
+                    }
+                    value => value?,
+                },
                 false => self.settled(&function.binding.body, &env.with_element(binder, key)?, states)?,
             })?;
         }

@@ -69,7 +69,10 @@ impl Evaluator<'_> {
         };
         // After an error, what was found before it is still true.
         let _ = self.with_search(action, Some(current), next, |formula, draft, goal| {
-            self.enumerate(formula, &Run::new(draft, goal, Choices::All, &found).observed(&note))
+            self.enumerate(
+                formula,
+                &Run::new(draft, self.program.state_width, goal, Choices::All, &found).observed(&note),
+            )
         });
         blocked.take().into_iter().filter(|(action, _)| !taken.borrow().contains(action)).collect()
     }

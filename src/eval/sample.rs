@@ -45,7 +45,7 @@ impl Evaluator<'_> {
         let few = chance.usize(..SMALL as usize / 2);
         Ok(match lazy {
             Lazy::Nat => Some(Value::Int(chance.i64(0..SMALL))),
-            Lazy::Int => Some(Value::Int(chance.i64(-SMALL / 2..SMALL))),
+            Lazy::Int | Lazy::Any => Some(Value::Int(chance.i64(-SMALL / 2..SMALL))),
             Lazy::Strings => Some(self.string(&"abc"[..few])?),
             Lazy::Range(low, high) => Some((low + chance.u64(..=(high - low).to_u64().unwrap_or(u64::MAX))).into()),
             Lazy::PowerSet(base) if effort(base) <= MAX_LISTED => {

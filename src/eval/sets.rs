@@ -94,7 +94,7 @@ impl Evaluator<'_> {
         Ok(match (lazy, element) {
             (Lazy::Nat, Value::Int(n)) => *n >= 0,
             (Lazy::Nat, Value::Big(n)) => n.sign() == Sign::Plus,
-            (Lazy::Int, Value::Int(_) | Value::Big(_)) | (Lazy::Strings, Value::Str(_)) => true,
+            (Lazy::Int, Value::Int(_) | Value::Big(_)) | (Lazy::Strings, Value::Str(_)) | (Lazy::Any, _) => true,
             (Lazy::Range(low, high), _) => element.to_big().is_some_and(|n| *low <= n && n <= *high),
             (Lazy::PowerSet(base), _) => element.kind() == Kind::Set && self.is_subset(element, base)?,
             (Lazy::FunctionSet(domain, range), Value::Func(func)) => {
@@ -117,7 +117,14 @@ impl Evaluator<'_> {
             (Lazy::Filter(closure), _) => {
                 self.open(closure, |code, env, states| self.is_member(element, code, env, states))?
             }
-            (Lazy::FunctionSet(..) | Lazy::Seq(_), Value::Lazy(_)) if element.kind() == Kind::Func => {
+            (Lazy::FunctionSet(domain, _), Value::Lazy(_))
+                if element.kind() == Kind::Func && !self.equal(domain, &function_domain(element)?)? =>
+            {
+                false
+            }
+            (Lazy::FunctionSet(..) | Lazy::RecordSet(..) | Lazy::Product(_) | Lazy::Seq(_), Value::Lazy(_))
+                if element.kind() == Kind::Func =>
+            {
                 return Err(cannot_list(element));
             }
             _ => false,
@@ -127,6 +134,7 @@ impl Evaluator<'_> {
     /// Inclusion where the descriptions alone settle it.
     pub(super) fn is_described_subset(&self, small: &Value, large: &Value) -> EvalResult<Option<bool>> {
         let Some(described) = small.as_lazy() else { return Ok(None) };
+        let each_within = |a: &[Value], b: &[Value]| all(a.iter().zip(b), |(a, b)| self.is_subset(a, b));
         Ok(match (described, large.as_lazy()) {
             _ if small == large => Some(true),
             (Lazy::Nat | Lazy::Range(..), Some(Lazy::Int)) => Some(true),
@@ -137,6 +145,9 @@ impl Evaluator<'_> {
             (Lazy::PowerSet(a), Some(Lazy::PowerSet(b))) | (Lazy::Seq(a), Some(Lazy::Seq(b))) => {
                 Some(self.is_subset(a, b)?)
             }
+            (Lazy::FunctionSet(d, a), Some(Lazy::FunctionSet(e, b))) if d == e && self.is_subset(a, b)? => Some(true),
+            (Lazy::RecordSet(d, a), Some(Lazy::RecordSet(e, b))) if d == e && each_within(a, b)? => Some(true),
+            (Lazy::Product(a), Some(Lazy::Product(b))) if a.len() == b.len() && each_within(a, b)? => Some(true),
             (Lazy::Union(a, b), _) => Some(self.is_subset(a, large)? && self.is_subset(b, large)?),
             (Lazy::Difference(base, _) | Lazy::Filter(Closure { domain: base, .. }), _) => {
                 self.is_described_subset(base, large)?.filter(|included| *included)
@@ -171,6 +182,7 @@ impl Evaluator<'_> {
                 Ok(self.is_subset(small, large)? && self.is_subset(large, small)?)
             }
             _ if !self.equal(&function_domain(a)?, &function_domain(b)?)? => Ok(false),
+            _ if can_list(a) && can_list(b) => self.equal(&self.settle(a.clone())?, &self.settle(b.clone())?),
             _ => Err(unsupported("functions whose domain cannot be listed cannot be compared")),
         }
     }
@@ -187,6 +199,14 @@ impl Evaluator<'_> {
                 nested_description(a).or_else(|| nested_description(b)).map_or(Ok(false), |part| Err(cannot_list(part)))
             }
         }
+    }
+
+    /// The size of a listed set, unless two of its elements may be descriptions of the same value.
+    #[inline]
+    pub(super) fn count(&self, set: &Set) -> EvalResult<usize> {
+        let may_nest = self.program.memory.nests_descriptions.load(Relaxed);
+        let second = may_nest.then(|| set.iter().filter_map(nested_description).nth(1)).flatten();
+        second.map_or(Ok(set.len()), |description| Err(cannot_list(description)))
     }
 
     /// The elements of a set.
@@ -212,6 +232,11 @@ impl Evaluator<'_> {
     pub fn settle(&self, value: Value) -> EvalResult<Value> {
         match value {
             Value::Lazy(_) if value.kind() == Kind::Set && can_list(&value) => self.list(&value).map(Value::Set),
+            Value::Lazy(_) if can_list(&value) => {
+                let domain = self.list(&function_domain(&value)?)?;
+                let values: Vec<_> = domain.iter().map(|key| self.apply(&value, key)).try_collect()?;
+                Ok(Func::new(domain, values).into())
+            }
             Value::Lazy(_) => {
                 self.program.memory.nests_descriptions.store(true, Relaxed);
                 Ok(value)

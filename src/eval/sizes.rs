@@ -23,7 +23,7 @@ pub(super) fn effort(set: &Value) -> f64 {
     let finite_if = |is_finite: bool, effort: f64| if is_finite { effort.min(f64::MAX) } else { f64::INFINITY };
     let Some(lazy) = set.as_lazy() else { return set.as_set().map_or(1, |set| set.len()) as f64 };
     match lazy {
-        Lazy::Nat | Lazy::Int | Lazy::Strings => f64::INFINITY,
+        Lazy::Nat | Lazy::Int | Lazy::Strings | Lazy::Any => f64::INFINITY,
         Lazy::Seq(base) => finite_if(effort(base) == 0.0, 1.0),
         Lazy::Range(low, high) => finite_if(true, (high - low).to_f64().unwrap_or(f64::MAX) + 1.0),
         Lazy::PowerSet(base) => {
@@ -64,7 +64,7 @@ impl Evaluator<'_> {
     pub fn size(&self, set: &Value) -> EvalResult<Size> {
         let Some(lazy) = as_set(set)?.as_lazy() else { return Ok(Size::Finite(width(set).into())) };
         Ok(match lazy {
-            Lazy::Nat | Lazy::Int | Lazy::Strings => Size::Infinite,
+            Lazy::Nat | Lazy::Int | Lazy::Strings | Lazy::Any => Size::Infinite,
             Lazy::Range(low, high) => Size::Finite(high - low + 1),
             Lazy::PowerSet(base) => power(Size::Finite(2.into()), self.size(base)?),
             Lazy::FunctionSet(domain, range) => power(self.size(range)?, self.size(domain)?),

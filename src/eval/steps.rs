@@ -153,7 +153,7 @@ impl Evaluator<'_> {
     ) -> Flow {
         self.with_search(formula, current, given, |formula, draft, goal| {
             let found = |action: Site| Ok(found(action, &draft.values()[..self.program.state_width]));
-            self.enumerate(formula, &Run::new(draft, goal, choices, &found))
+            self.enumerate(formula, &Run::new(draft, self.program.state_width, goal, choices, &found))
         })
     }
 

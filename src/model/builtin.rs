@@ -24,6 +24,8 @@ pub enum Builtin {
     FunctionSet,
     Domain,
     Strings,
+    /// The set that holds every value.
+    Any,
     Cardinality,
     IsFiniteSet,
 

@@ -87,9 +87,9 @@ impl Finding {
             (Answer::Unknown(_), _) => Verdict::Unknown,
             (Answer::NotInductive(_), _) => Verdict::NotInductive,
             (Answer::Error(_, error), _) if error.is_undecided() => Verdict::Unknown,
-            (Answer::Error(_, error), _) if error.kind == ErrorKind::Assertion => Verdict::Assertion,
             // As in TLC, an assumption without a value counts as a false one.
             (_, Question::Assumption(_)) => Verdict::Assumption,
+            (Answer::Error(_, error), _) if error.kind == ErrorKind::Assertion => Verdict::Assertion,
             (Answer::Error(..), _) | (_, Question::Evaluation) => Verdict::EvalError,
             (_, Question::Postcondition(_)) => Verdict::Assumption,
             (_, Question::Invariant(_)) => Verdict::Invariant,

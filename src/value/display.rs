@@ -35,6 +35,7 @@ impl Display for Lazy {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self {
             Lazy::Nat => f.write_str("Nat"),
+            Lazy::Any => f.write_str("Any"),
             Lazy::Int => f.write_str("Int"),
             Lazy::Strings => f.write_str("STRING"),
             Lazy::Range(low, high) => write!(f, "{low}..{high}"),

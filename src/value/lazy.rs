@@ -9,6 +9,8 @@ pub enum Lazy {
     Nat,
     Int,
     Strings,
+    /// TLC's set of all values.
+    Any,
     /// `low..high`, not empty. Short ranges are plain sets.
     Range(BigInt, BigInt),
     PowerSet(Value),

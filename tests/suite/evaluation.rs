@@ -83,6 +83,7 @@ fn large_sets_answer_without_being_listed() {
            [k \in {1} |-> 7] \in UNION {[D -> Nat] : D \in SUBSET (1..3)}
            [Table EXCEPT ![3] = @ + 1][3] = 7 /\ [Table EXCEPT ![3] = 0][4] = 8 /\ DOMAIN Table = Int
            ~IsFiniteSet(Nat \ {0}) /\ IsFiniteSet(SUBSET SUBSET (1..100)) /\ Seq({}) = {<<>>}
+           [a : Nat \X Nat] \subseteq [a : Int \X Int] /\ Table \notin [{1} -> Int]
            [{} -> Nat] = {<<>>} /\ Nat \X {} = {} /\ 1..1000 = {n + 1 : n \in 0..999} /\ Nat # 1..3"#,
     );
 }
@@ -97,6 +98,7 @@ fn recursion_is_remembered_and_may_be_deep() {
           Double(n, e) == IF n = 0 THEN e ELSE Double(n - 1, e + e)
           Sum(n, sum) == IF n = 0 THEN sum ELSE Sum(n - 1, sum + n)",
         r"fib[90] = 2880067194370816120 /\ pascal[40][20] = 137846528820 /\ row[1][3] = 8
+          LET f[i \in 0..3] == IF i = 1 THEN 1 ELSE f[i - 1] IN DOMAIN f = 0..3 /\ [f EXCEPT ![3] = 7][2] = 1
           Double(80, 1) = 2^80 /\ Sum(5000, 0) = 12502500",
     );
 }
@@ -110,6 +112,7 @@ fn what_is_past_a_limit_is_refused() {
         "Loop(0) = 0",
         "Grow(<<1>>) = 0",
         "2^(2^40) > 0",
+        r"Cardinality({Nat, Nat \cup {1}}) = 1",
         r"{n : n \in 1..10^9} = {}",
         r"{Cardinality(S) : S \in SUBSET (1..100)} = {}",
         r"\A n \in Nat : n >= 0",
@@ -144,6 +147,7 @@ fn actions_assign_in_any_order() {
         (r"LET twice == 2 * x' IN x' \in 1..2 /\ Set(y', twice)", "1,2 2,4"),
         (r"x' \subseteq {1} /\ ~y'", "{1},FALSE {},FALSE"),
         (r"(\A k \in 1..30 : x = 0 \/ y = 0) /\ UNCHANGED <<x, y>>", "0,0"),
+        (r"Move[1] /\ (x = 0 \/ 1 \div x = 1)", "1,0"),
         (r"\E n \in 1..2 : Move[n]", "1,0 2,0"),
         (r"<<x' \in 0..1>>_<<x, y>> /\ y' = 0", "1,0"),
         (r"(Move[2] \cdot (x' = x + 1)) /\ y' = 7", "3,7"),
@@ -151,6 +155,8 @@ fn actions_assign_in_any_order() {
     ] {
         assert_eq!(successors(definitions, action).unwrap(), expected, "{action}");
     }
+    let unguarded = r"x' = 1 /\ (x = 0 \/ 1 \div x = 1) /\ y' = 0";
+    assert_eq!(successors("", unguarded).unwrap_err().message, "division by zero");
     assert_eq!(successors("", "x' = 1").unwrap_err().message, "`Next` gives no value to `y'`");
     assert_eq!(successors("", r"x' = y' /\ y' = x'").unwrap_err().kind, ErrorKind::Evaluation);
 }

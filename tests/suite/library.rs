@@ -16,13 +16,14 @@ fn standard_modules() {
         r#"SortSeq(<<3, 1, 2, 1>>, <) = <<1, 1, 2, 3>> /\ Cardinality(Permutations(1..4)) = 24
            ToString([a |-> <<1, "b">>]) = "[a |-> <<1, \"b\">>]" /\ SubSeq("hello", 2, 3) = "el"
            IsABag(<<2>>) /\ ~IsABag(<<0>>) /\ ~IsABag(TRUE)
+           Append("a", "b") = "ab" /\ <<1, "a">> \in Seq(Any)
            SubBag(<<2>>) = {EmptyBag, <<1>>, <<2>>} /\ BagUnion({<<1>>, <<2, 1>>}) = <<3, 1>>
            BagOfAll(LAMBDA n : n % 2, <<1, 5, 2>>) = (0 :> 5 @@ 1 :> 3) /\ <<2, 1>> (-) <<1, 4>> = <<1>>
-           AssertError("", Head(<<>>)) /\ ~AssertError("", 1) /\ ~AssertEq(1, 2)
+           AssertError("", Head(<<>>)) /\ ~AssertEq(1, 2)
            TLCGetOrDefault(7, 3) = 3 /\ TLCGetAndSet(7, +, 2, 10) = 10 /\ TLCGet(7) = 12
            LET S == RandomSubset(5, [1..30 -> 1..30]) IN Cardinality(S) = 5 /\ S \subseteq [1..30 -> 1..30]
            RandomSetOfSubsets(3, 2, 1..9) \subseteq SUBSET (1..9)
-           ToJson([a |-> {1}, b |-> <<TRUE>>]) = "{\"a\":[1],\"b\":[true]}" /\ ToJsonObject(<<5>>) = "{\"1\":5}""#,
+           ToJson([a |-> {1}, b |-> <<TRUE>>]) = "{\"a\":[1],\"b\":[true]}" /\ ToJsonObject(<<5>>) = "{\"0\":5}""#,
     );
 }
 

@@ -78,7 +78,7 @@ impl Encoder<'_> {
                 let closure = self.syms.intern(Form::Closure(closure));
                 (Former::Filter, [domain, closure, Sym::UNDEFINED, Sym::UNDEFINED].into())
             }
-            Lazy::Function(..) => return None,
+            Lazy::Function(..) | Lazy::Any => return None,
         })
     }
 

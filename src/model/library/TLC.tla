@@ -13,7 +13,7 @@ key :> value == NATIVE("Singleton")
 f @@ g == NATIVE("Combine")
 Permutations(S) == NATIVE("Permutations")
 RandomElement(S) == NATIVE("RandomElement")
-Any == UNSUPPORTED("the set Any")
+Any == NATIVE("Any")
 ToString(value) == NATIVE("ToString")
 TLCEval(value) == value
 

@@ -126,6 +126,9 @@ impl Generator<'_> {
             conjuncts.push(self.hole("assignment", Context { same, variable: &variable, depth: 3 }, same));
             self.scope.push((format!("{variable}'"), same));
         }
+        if self.tape.one_in(5) {
+            conjuncts.push(self.formula(&[r"(?bool \/ ?bool)"], 2));
+        }
         self.scope.truncate(outer);
         let needle = self.tape.pick(&["", "", NEEDLE]);
         for_self(r"\E", format!("{needle}{}", conjuncts.join(r" /\ ")))
