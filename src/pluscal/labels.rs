@@ -16,10 +16,14 @@ use std::collections::BTreeSet;
 pub fn place(algorithm: &mut Algorithm, added_root: Option<&str>) -> Parsed<()> {
     let frames = algorithm.procedures().map(|procedure| (procedure.name.text.clone(), Frame::of(procedure))).collect();
     let mut placer = Placer { frames, procedure: None, added_root, added: 0, errors: Vec::new() };
-    for routine in &mut algorithm.routines {
+    // The standard translator numbers the labels of processes before those of procedures, and the main body's after.
+    let is_process = |routine: &&mut Routine| matches!(routine.role, Role::Process { .. });
+    let (processes, others): (Vec<_>, Vec<_>) = algorithm.routines.iter_mut().partition(is_process);
+    for routine in processes.into_iter().chain(others) {
         placer.procedure = routine.is_procedure().then(|| routine.name.text.clone());
         placer.block(&mut routine.body, Some("it is the first of its body"), &mut Assigned::new(), false);
     }
+    placer.errors.sort_by_key(|error| error.labels[0].0);
     placer.errors.truncate(crate::syntax::MAX_ERRORS);
     if placer.errors.is_empty() { Ok(()) } else { Err(placer.errors) }
 }

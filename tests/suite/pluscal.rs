@@ -76,8 +76,8 @@ fn labels_are_added_to_an_unlabelled_sequential_algorithm() {
         states("--algorithm A { variable x = 0; { x := 1; x := 2; while (x < 4) x := x + 1; assert x = 4 } }"),
         6
     );
-    let asked =
-        "PlusCal options (label, labelRoot L) --algorithm A { variable x = 0; process (P = 1) { x := 1; x := 2 } }";
+    let asked = "PlusCal options (label, labelRoot L) --algorithm A { variable x = 0;
+        procedure F() { return } process (P = 1) { x := 1; x := 2 } }";
     assert_eq!(search(asked, r#"Inv == x = 1 <=> pc[1] = "L2""#, "INVARIANT Inv").verdict(), Verdict::Ok);
 }
 
