@@ -2,8 +2,8 @@
 
 use super::Evaluator;
 use super::code::{Binder, Binding, Code, Op};
-use super::env::{Env, States};
-use super::error::EvalResult;
+use super::env::{Env, States, Thunk};
+use super::error::{ErrorKind, EvalResult};
 use super::interpret::{GO_ON, stop_if};
 use super::limits::{Collected, check_length};
 use super::sets::as_set;
@@ -76,15 +76,27 @@ impl Evaluator<'_> {
         {
             return Ok(closure);
         }
+        self.select(binding, &domain, env, states).or_else(|error| {
+            // As in TLC, a filter over a described set need have a value only for the elements that are asked about.
+            let is_described = self.eval(&binding.binder.domain, env, states)?.as_lazy().is_some();
+            if error.kind == ErrorKind::Evaluation && is_described {
+                self.closure(code, env, states).or(Err(error))
+            } else {
+                Err(error)
+            }
+        })
+    }
+
+    fn select(&self, binding: &Binding, domain: &Value, env: &Env, states: &States) -> EvalResult<Value> {
         let mut kept = Collected::default();
-        let _ = self.each_bound(&binding.binder, &domain, env, |element, env| {
+        let _ = self.each_bound(&binding.binder, domain, env, |element, env| {
             if self.test(&binding.body, env, states)? {
                 kept.push(element.clone())?;
                 check_length(kept.values.len(), "the set")?;
             }
             GO_ON
         })?;
-        Ok(match &*domain {
+        Ok(match domain {
             Value::Set(all) if all.len() == kept.values.len() => all.clone(),
             _ => kept.take_set(),
         }
@@ -106,6 +118,7 @@ impl Evaluator<'_> {
 
     pub(super) fn is_member(&self, element: &Value, set: &Code, env: &Env, states: &States) -> EvalResult<bool> {
         let within = |set| self.is_member(element, set, env, states);
+        let is_open_filter = |thunk: &Thunk| matches!(thunk.code.op, Op::Filter(_)) && thunk.known(states).is_none();
         match &set.op {
             Op::Binary(Builtin::Union, sides) => Ok(within(&sides[0])? || within(&sides[1])?),
             Op::Binary(Builtin::Intersect, sides) => Ok(within(&sides[0])? && within(&sides[1])?),
@@ -116,6 +129,9 @@ impl Evaluator<'_> {
                 Ok(within(&binder.domain)? && satisfies().map_err(|error| self.blame(error, set))?)
             }
             Op::Call(..) | Op::Let(_) => self.is_member_of_call(element, set, env, states),
+            Op::Named(place) if env.slot(*place).thunk().is_some_and(is_open_filter) => {
+                self.is_member_of_call(element, set, env, states)
+            }
             _ => self.contains(&*self.eval(set, env, states)?, element).map_err(|error| self.blame(error, set)),
         }
     }

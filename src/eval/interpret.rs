@@ -117,7 +117,7 @@ impl Evaluator<'_> {
             Op::Function(function) => self.function(code, function, env, states),
             Op::Choose(binding) => self.choose(binding, env, states),
             Op::RecordSet(names, sets) => self.record_set(names, sets, env, states),
-            Op::Prime(inner) => self.owned(inner, env, &states.primed()),
+            Op::Prime(inner) => self.primed(inner, env, states),
             Op::Lambda(..) => Err(invalid("an operator cannot be used as a value")),
             Op::Unsupported(message) => Err(unsupported(&**message)),
             _ => self.test_anew(code, env, states).map(Value::Bool),
@@ -171,6 +171,14 @@ impl Evaluator<'_> {
             }
             _ => self.truth(&*self.compute_anew(code, env, states)?, code),
         }
+    }
+
+    /// The next state is also one level deeper, for `TLCGet("level")'`.
+    fn primed(&self, code: &Code, env: &Env, states: &States) -> EvalResult<Value> {
+        let level = self.level.replace(self.level.get() + 1);
+        let value = self.owned(code, env, &states.primed());
+        self.level.set(level);
+        value
     }
 
     #[inline(never)]

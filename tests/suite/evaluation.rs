@@ -84,6 +84,7 @@ fn large_sets_answer_without_being_listed() {
            [Table EXCEPT ![3] = @ + 1][3] = 7 /\ [Table EXCEPT ![3] = 0][4] = 8 /\ DOMAIN Table = Int
            ~IsFiniteSet(Nat \ {0}) /\ IsFiniteSet(SUBSET SUBSET (1..100)) /\ Seq({}) = {<<>>}
            [a : Nat \X Nat] \subseteq [a : Int \X Int] /\ Table \notin [{1} -> Int]
+           LET S == {T \in SUBSET {1, 2} : (CHOOSE e \in T : TRUE) = 2} IN {{2}} \subseteq S /\ {1} \notin S
            [{} -> Nat] = {<<>>} /\ Nat \X {} = {} /\ 1..1000 = {n + 1 : n \in 0..999} /\ Nat # 1..3"#,
     );
 }
@@ -148,6 +149,7 @@ fn actions_assign_in_any_order() {
         (r"x' \subseteq {1} /\ ~y'", "{1},FALSE {},FALSE"),
         (r"(\A k \in 1..30 : x = 0 \/ y = 0) /\ UNCHANGED <<x, y>>", "0,0"),
         (r"Move[1] /\ (x = 0 \/ 1 \div x = 1)", "1,0"),
+        (r#"x' = TLCGet("level")' - TLCGet("level") /\ y' = 0"#, "1,0"),
         (r"\E n \in 1..2 : Move[n]", "1,0 2,0"),
         (r"<<x' \in 0..1>>_<<x, y>> /\ y' = 0", "1,0"),
         (r"(Move[2] \cdot (x' = x + 1)) /\ y' = 7", "3,7"),
