@@ -56,7 +56,7 @@ fn braces<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, ExprKind> {
     let colon = given(":").or_not();
     let filled = custom(move |input: &mut Cursor<'a, '_>| {
         let items = input.parse(&first)?;
-        if items.len() > 1 || input.parse(&colon)?.is_none() {
+        if items.len() > 1 || input.parse(colon)?.is_none() {
             return Ok(ExprKind::Set(items));
         }
         let head = only(items).map_err(|_| EmptyErr::default())?;

@@ -74,7 +74,7 @@ pub fn proof<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, ()> {
         // The level of the statement just read, and those of the proofs that still lack their QED.
         let (mut level, mut open) = (-1, Vec::new());
         loop {
-            let after_keyword = input.parse(&keyword)?.is_some();
+            let after_keyword = input.parse(keyword)?.is_some();
             let is_leaf = input.parse(&leaf)?.is_some();
             let next = &upcoming(input)[0];
             let opened = opened_level(next, level, after_keyword).filter(|_| !is_leaf);
@@ -87,7 +87,7 @@ pub fn proof<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, ()> {
             if opened.is_none() && !continues {
                 return input.parse(expected("a step with the level of the proof that is still open"));
             }
-            input.parse(&number)?;
+            input.parse(number)?;
             level = current;
             if input.parse(&is_last)? {
                 open.pop();
