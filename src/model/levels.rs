@@ -63,8 +63,7 @@ impl Program {
         match &self[id].expr {
             Expr::MayStutter { .. } => stutters,
             Expr::MustChange { .. } => !stutters,
-            Expr::Local(_) | Expr::CallLocal(..) => true,
-            Expr::Let { body, .. } => self.may_be_subscripted(*body, stutters),
+            Expr::Local(_) | Expr::CallLocal(..) | Expr::Let { .. } => true,
             Expr::Call(def, _) => self[*def].recursive || self.may_be_subscripted(self[*def].body, stutters),
             _ => false,
         }

@@ -40,9 +40,10 @@ pub fn split(model: Model, stop: Stop) -> Result<Problem, Rejection> {
 impl Problem {
     fn complete(&mut self, entries: &Entries, stop: Stop) -> Result<(), Refusal> {
         let asks = !entries.invariants.is_empty() || !entries.properties.is_empty() || entries.goal.is_some();
+        let mut unreadable = None;
         self.behavior = match (&entries.specification, &entries.init_and_next) {
             (Some(_), _) if self.program.state_width == 0 && !asks => None,
-            (Some(specification), _) => Some(self.behavior_of(specification, stop)?),
+            (Some(specification), _) => Some(self.behavior_of(specification, &mut unreadable, stop)?),
             (_, Some((init, next))) => {
                 let sieve = super::Sieve::of(&mut self.program, init.expr);
                 Some(Behavior { init: init.expr, sieve, next: next.expr, fairness: Vec::new(), assumed: Vec::new() })
@@ -52,6 +53,9 @@ impl Problem {
         match &entries.goal {
             Some(goal) => self.aim_at(goal),
             None => entries.properties.iter().try_for_each(|property| self.add_property(property, stop))?,
+        }
+        if let Some(refusal) = unreadable.filter(|_| !self.liveness.is_empty()) {
+            return Err(refusal);
         }
         if let Some(symmetry) = &entries.symmetry {
             self.use_symmetry(symmetry, entries, stop)?;
@@ -71,7 +75,13 @@ impl Problem {
         self.check_deadlock = false;
     }
 
-    fn behavior_of(&mut self, specification: &Formula, stop: Stop) -> Result<Behavior, Refusal> {
+    /// A fairness condition that cannot be expanded goes to `unreadable`, as it matters to liveness only.
+    fn behavior_of(
+        &mut self,
+        specification: &Formula,
+        unreadable: &mut Option<Refusal>,
+        stop: Stop,
+    ) -> Result<Behavior, Refusal> {
         let span = self.program[specification.expr].span;
         let (mut initial, mut steps, mut fairness, mut assumed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut unfolder = Unfolder::new(&mut self.program, stop);
@@ -80,10 +90,12 @@ impl Problem {
                 steps.push(step);
                 continue;
             }
-            match unfolder.formula(&conjunct)? {
-                Temporal::State(predicate) => initial.push(predicate),
-                Temporal::Fair(condition) => fairness.push(condition),
-                other => {
+            match unfolder.formula(&conjunct) {
+                Err(refusal) if unfolder.is_about_fairness(&conjunct) => *unreadable = Some(refusal),
+                Err(refusal) => return Err(refusal),
+                Ok(Temporal::State(predicate)) => initial.push(predicate),
+                Ok(Temporal::Fair(condition)) => fairness.push(condition),
+                Ok(other) => {
                     if matches!(&other, Temporal::Always(inner) if matches!(**inner, Temporal::State(_))) {
                         let place = self.sources.locate(unfolder.origin(&conjunct).span);
                         self.notices.push(format!(

@@ -76,7 +76,8 @@ impl<'p> Unfolder<'p> {
         let place = self.unfold(place)?;
         let parts = match self.program[place.expr].expr.clone() {
             Expr::And(items) => items.iter().map(|&item| place.at(item)).collect(),
-            Expr::Forall(binder, body) => self.instances(&binder, &place.at(body))?,
+            // If it cannot be expanded, `formula` will say why.
+            Expr::Forall(binder, body) if let Ok(instances) = self.instances(&binder, &place.at(body)) => instances,
             _ => return Ok(vec![place]),
         };
         let nested: Result<Vec<_>, _> = parts.into_iter().map(|part| self.conjuncts(part)).collect();
@@ -134,6 +135,14 @@ impl<'p> Unfolder<'p> {
             Expr::Unsupported(name) => return Err(self.unsupported(&place, &format!("`{name}` cannot be checked"))),
             _ => return Err(self.unsupported(&place, "this form of temporal formula cannot be checked")),
         })
+    }
+
+    /// Whether it speaks of what happens eventually, and has no `[][A]_v` that could restrict the steps.
+    pub fn is_about_fairness(&mut self, place: &Place) -> bool {
+        let closed = self.close(place);
+        let mut parts = self.program.reachable(closed).into_iter().map(|id| &self.program[id].expr);
+        parts.clone().any(|part| matches!(part, Expr::Fair { .. } | Expr::Eventually(_) | Expr::LeadsTo(..)))
+            && !parts.any(|part| matches!(part, Expr::MayStutter { .. }))
     }
 
     pub fn origin(&self, place: &Place) -> Origin {
@@ -261,7 +270,7 @@ impl<'p> Unfolder<'p> {
 
     fn constant(&mut self, place: &Place) -> Result<Option<Value>, Refusal> {
         let closed = self.close(place);
-        let value = (self.program[closed].level == Level::Constant)
+        let value = (self.program[closed].level == Level::Constant && !self.program[closed].impure)
             .then(|| Evaluator::new(self.program).stop_when(self.stop).constant(closed));
         value.transpose().map_err(|error| failed_evaluation(&error))
     }

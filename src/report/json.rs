@@ -5,7 +5,7 @@ use super::summary::{self, Summary};
 use super::{story, text};
 use crate::diagnostic::Diagnostic;
 use crate::model::Rejection;
-use crate::outcome::{Answer, Ending, Extent};
+use crate::outcome::{Answer, Ending};
 use crate::run::{Run, Verdict};
 use crate::source::{Sources, Span};
 use serde::Serialize;
@@ -41,12 +41,6 @@ fn findings(run: &Run) -> Json {
         _ => (None, None),
     };
     let (summary, story) = (Summary::of(run), story::stories(run, false).pop());
-    let depth = outcome.findings.iter().map(|finding| match &finding.answer {
-        Answer::Holds(Extent::ToDepth(depth)) => Some(Some(*depth)),
-        Answer::Holds(Extent::Exhaustive | Extent::Proved) => None,
-        Answer::Unknown(undecided) => Some(undecided.clean_depth),
-        _ => Some(None),
-    });
     without_nulls(json!({
         "verdict": run.verdict(),
         "summary": summary.headline,
@@ -58,7 +52,7 @@ fn findings(run: &Run) -> Json {
         "generated_states": statistics.map(|size| size.generated_states),
         "levels": statistics.map(|size| size.levels).or(problem.behavior.is_none().then_some(0)),
         "collision_probability": statistics.map(|size| size.collision_probability),
-        "depth": depth.flatten().min().flatten(),
+        "depth": summary::clean_depth(run),
         "properties": summary.rows,
         "caveats": summary.caveats,
         "notices": summary.notices,

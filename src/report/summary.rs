@@ -72,7 +72,10 @@ fn headline(run: &Run, doubtful: bool) -> String {
             format!("{what} within {}{but}", count(*depth, "step"))
         }
         (_, Answer::Holds(extent), _) => format!("No error in {}{but}", describe(*extent)),
-        (_, Answer::Unknown(undecided), _) => format!("Not decided: {}.", undecided.reason.trim_end_matches('.')),
+        (_, Answer::Unknown(undecided), _) => {
+            let clean = clean_depth(run).map(|depth| format!(" No violation up to depth {depth}.")).unwrap_or_default();
+            format!("Not decided: {}.{clean}", undecided.reason.trim_end_matches('.'))
+        }
         (Verdict::Unknown, Answer::Error(_, error), _) => format!("Not decided: {}.", error.message),
         (Verdict::NotInductive, ..) if name.is_empty() => "The invariants allow a state that fails.".into(),
         (Verdict::NotInductive, ..) => format!("{name} is not inductive."),
@@ -91,6 +94,17 @@ fn headline(run: &Run, doubtful: bool) -> String {
         (Verdict::Assertion, ..) => format!("An assertion fails{when}."),
         _ => format!("An expression has no value{when}."),
     }
+}
+
+/// The number of steps within which nothing that is asked fails, unless that is known for every number.
+pub fn clean_depth(run: &Run) -> Option<usize> {
+    let depths = run.outcome.findings.iter().filter_map(|finding| match &finding.answer {
+        Answer::Holds(Extent::ToDepth(depth)) => Some(Some(*depth)),
+        Answer::Holds(Extent::Exhaustive | Extent::Proved) => None,
+        Answer::Unknown(undecided) => Some(undecided.clean_depth),
+        _ => Some(None),
+    });
+    depths.min().flatten()
 }
 
 fn is_proof(run: &Run) -> bool {

@@ -79,6 +79,15 @@ fn a_formula_that_no_engine_can_check_is_not_decided() {
     assert_eq!(rejection(spec, "PROPERTY Hidden").fault, Fault::Unsupported);
 }
 
+#[test]
+fn fairness_that_cannot_be_expanded_matters_to_liveness_only() {
+    let spec = "VARIABLE x\nSet(n) == x' = n % 2\nSpec == x = 0 /\\ [][Set(x + 1)]_x /\\ \\A n \\in Nat : WF_x(Set(n))
+        Moves == <>(x = 1)\nStill == Spec /\\ \\A n \\in Nat : [][x' # n]_x";
+    assert_eq!(states(&check(spec, "SPECIFICATION Spec")), 2);
+    assert_eq!(rejection(spec, "SPECIFICATION Spec PROPERTY Moves").fault, Fault::Unsupported);
+    assert_eq!(rejection(spec, "SPECIFICATION Still").fault, Fault::Unsupported);
+}
+
 const PICKS: &str = "CONSTANTS P, Q, a\nVARIABLE x\nInit == x = {}\nNext == \\E p \\in P \\cup Q : x' = x \\cup {p}
     Swaps == Permutations(P) \\cup Permutations(Q)\nFirst == CHOOSE p \\in P : TRUE
     Named == x # {a}\nChosen == x # {First}\nFills == <>(x # {})";

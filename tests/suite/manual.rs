@@ -1,6 +1,6 @@
 //! Runs the commands that the README and the manual show, and compares their output with what is shown.
 
-use crate::helper::{execute, folder};
+use crate::helper::{Finished, execute, folder};
 use std::path::Path;
 use tla_smt::{Input, Options, Verdict};
 
@@ -14,6 +14,14 @@ fn files_under(root: &Path) -> Vec<(String, String)> {
 fn steady(line: &str) -> &str {
     let markers = ["  evaluator", "  circuit", "  bmc", "  induction", " distinct state"];
     markers.iter().filter_map(|marker| line.find(marker)).min().map_or(line, |end| &line[..end]).trim_end()
+}
+
+/// The output of a command, which must reach a verdict and write its files.
+fn run(folder: &Path, arguments: &[&str]) -> String {
+    let limit = if arguments[0] == "eval" { &[][..] } else { &["--timeout", "2m"] };
+    let Finished { code, stdout, stderr } = execute(folder, &[arguments, limit].concat());
+    assert!(code < 15 && code != 3 && !stderr.contains("not written"), "{arguments:?}: {stdout}{stderr}");
+    stdout
 }
 
 /// In a `console` block, each line after a command must be in its output, in order. `...` stands for other lines.
@@ -33,18 +41,12 @@ fn replay(page: &str) {
                 here.push(place);
                 continue;
             }
-            ["cat", file] => std::fs::read_to_string(here.join(file)).unwrap(),
-            ["tla-smt", arguments @ ..] => {
-                let limit = if arguments[0] == "eval" { &[][..] } else { &["--timeout", "2m"] };
-                let finished = execute(&here, &[arguments, limit].concat());
-                assert!(
-                    finished.code < 15 && finished.code != 3 && !finished.stderr.contains("not written"),
-                    "{command}: {}{}",
-                    finished.stdout,
-                    finished.stderr
-                );
-                finished.stdout
+            // Which of the shortest traces is shown depends on the engine, and that on timing.
+            ["tla-smt", arguments @ ..] if arguments[0] == "check" => {
+                run(&here, arguments);
+                run(&here, &[arguments, &["--engine", "evaluator"]].concat())
             }
+            ["tla-smt", arguments @ ..] => run(&here, arguments),
             _ => panic!("{page} shows a command that this test cannot run: {command}"),
         };
         let mut lines = output.lines().map(steady);

@@ -27,6 +27,13 @@ fn an_instance_takes_parameters() {
 }
 
 #[test]
+fn the_parameter_of_an_instance_may_depend_on_the_state() {
+    let spec = "VARIABLE x\n---- MODULE Cell ----\nCONSTANT Max\nVARIABLE v\nFits == v <= Max\n====
+        I(m) == INSTANCE Cell WITH Max <- m, v <- x\nInit == x = 1\nNext == x' = x\nInv == I(2 * x)!Fits";
+    holds(spec, "INVARIANT Inv");
+}
+
+#[test]
 fn an_instance_in_a_let_sees_the_names_around_it() {
     holds(&format!("{ADDER}F(C) == LET I == INSTANCE Adder IN I!Plus(1)\nASSUME F(F(5)) = 7"), "");
 }

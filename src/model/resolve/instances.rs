@@ -134,9 +134,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// In a module with variables, a constant must stay one. Needs the annotations.
+    /// In a module with variables, a constant must stay one, though a parameter of the instance may vary.
+    /// Needs the annotations.
     pub(super) fn substitution_errors(&self) -> Vec<Diagnostic> {
-        let with_variables = self.contexts.iter().filter(|context| context.parameters.iter().any(|p| p.variable));
+        let is_plain =
+            |context: &&Context| context.depth == 1 && context.instance.is_some_and(|(_, at)| at.link.is_none());
+        let with_variables =
+            self.contexts.iter().filter(is_plain).filter(|context| context.parameters.iter().any(|p| p.variable));
         let errors = with_variables.flat_map(|context| {
             context.parameters.iter().filter(|p| !p.variable && p.arity == 0).filter_map(|constant| {
                 let value = &self.program[*context.substitution.as_ref()?.values.get(constant.name.text.as_str())?];

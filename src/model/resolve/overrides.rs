@@ -133,8 +133,11 @@ impl<'a> Resolver<'a> {
     /// `--constant 'Name=expression'` or `--constant 'Name<-Other'`.
     fn apply_option(&mut self, text: &str, root: Scope) -> Result<(), Vec<Diagnostic>> {
         let splits = ["=", "<-"].into_iter().filter_map(|sign| Some((text.find(sign)?, sign)));
-        let (end, sign) = splits.min().ok_or_else(|| {
-            vec![Diagnostic::new(format!("`--constant {text}` gives no value")).help("write it as in --constant 'N=3'")]
+        let (end, sign) = splits.min().filter(|(end, _)| *end > 0).ok_or_else(|| {
+            vec![
+                Diagnostic::new(format!("`--constant {text}` needs a name and a value"))
+                    .help("write it as in --constant 'N=3'"),
+            ]
         })?;
         let value = self.loader.expression("--constant", text, end + sign.len())?;
         let name =
