@@ -114,8 +114,8 @@ fn measure(model: &Model, constants: &str, arguments: &Arguments) -> Result<Vec<
         });
     }
     if let Some((program, rest)) = arguments.tlc.as_deref().and_then(|tlc| tlc.split_once(' ').or(Some((tlc, "")))) {
-        let mut command = Command::new(program);
-        command.args(rest.split_whitespace()).args(["-workers", "auto", "-lncheck", "final", "-cleanup"]);
+        let (mut command, cores) = (Command::new(program), std::thread::available_parallelism()?.to_string());
+        command.args(rest.split_whitespace()).args(["-workers", &cores, "-lncheck", "final", "-cleanup"]);
         let (output, seconds) = best_time(command.args(["-config", "Bench.cfg", &spec]).current_dir(folder.path()), 1)?;
         cells.push(if output.status.success() { seconds } else { "failed".to_owned() });
     }

@@ -290,3 +290,17 @@ fn queued_states_survive_widening() {
     let run = search(body, "INIT Init NEXT Next CHECK_DEADLOCK FALSE");
     assert_eq!((run.verdict(), size(&run).1), (Verdict::Ok, 401));
 }
+
+#[test]
+fn more_fairness_conditions_than_a_word_has_bits() {
+    let body = r"
+        VARIABLE x
+        Step(n) == x = n /\ x' = n + 1
+        Upto(last) == x = 0 /\ [][\E n \in 0..69 : Step(n)]_x /\ \A n \in 0..last : WF_x(Step(n))
+        All == Upto(69)
+        Most == Upto(68)
+        Ends == <>(x = 70)";
+    assert_eq!(search(body, "SPECIFICATION All PROPERTY Ends CHECK_DEADLOCK FALSE").verdict(), Verdict::Ok);
+    let run = search(body, "SPECIFICATION Most PROPERTY Ends CHECK_DEADLOCK FALSE");
+    assert_eq!((states(&run).len(), run.trace().unwrap().ending), (70, Ending::Stutter));
+}

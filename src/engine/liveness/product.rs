@@ -63,6 +63,8 @@ struct Frame {
     targets: usize,
     /// Its place in `Search::open`.
     open: usize,
+    /// Whether its arcs to itself respond to all that is demanded. Most components are single nodes that do not.
+    may_be_fair_alone: bool,
 }
 
 struct Search<'a> {
@@ -123,13 +125,18 @@ impl Search<'_> {
 
     fn enter(&mut self, node: u32, number: u32, forbidden: &Bits) {
         self.low[node as usize] = number;
-        self.frames.push(Frame { node, number, targets: self.targets.len(), open: self.open.len() });
+        let (targets, open) = (self.targets.len(), self.open.len());
         self.open.push(node);
+        let mut responses = Bits::default();
         self.product.for_each_arc(node, |arc| {
-            if self.low[arc.target as usize] != CLOSED && !arc.step.requests.intersects(forbidden) {
+            if arc.target == node {
+                responses.add_all(&arc.step.responses);
+            } else if self.low[arc.target as usize] != CLOSED && !arc.step.requests.intersects(forbidden) {
                 self.targets.push(arc.target);
             }
         });
+        let may_be_fair_alone = self.product.automaton.demanded.is_subset(&responses);
+        self.frames.push(Frame { node, number, targets, open, may_be_fair_alone });
     }
 
     /// Finishes nodes until an unseen one turns up.
@@ -145,7 +152,11 @@ impl Search<'_> {
                 self.targets.pop();
             }
             if self.low[node] == frame.number {
-                self.close(frame.open, forbidden);
+                let start = frame.open;
+                if frame.may_be_fair_alone || self.open.len() > start + 1 {
+                    self.judge(start, forbidden);
+                }
+                self.open.drain(start..).for_each(|node| self.low[node as usize] = CLOSED);
             }
             self.frames.pop();
         }
@@ -153,7 +164,7 @@ impl Search<'_> {
     }
 
     /// Judges the component `open[start..]`. Its arcs lead into it or to closed nodes.
-    fn close(&mut self, start: usize, forbidden: &Bits) {
+    fn judge(&mut self, start: usize, forbidden: &Bits) {
         let (mut requests, mut responses, mut cyclic) = (Bits::default(), Bits::default(), false);
         let nodes = &self.open[start..];
         for &node in nodes {
@@ -170,6 +181,5 @@ impl Search<'_> {
             let list = if unanswered.is_empty() { &mut self.fair } else { &mut self.parts };
             list.push(Component { nodes: nodes.to_vec(), forbidden: forbidden.union(&unanswered) });
         }
-        self.open.drain(start..).for_each(|node| self.low[node as usize] = CLOSED);
     }
 }
