@@ -24,6 +24,8 @@ pub struct Bounded<'a> {
     unrolling: Unrolling<'a>,
     /// The next level to check.
     level: usize,
+    /// Give up, with [`Halt::OutOfEffort`], if it is hard to tell whether a level overflows.
+    pub asks_for_room: bool,
     reductions: Reductions,
     interleaving: Option<Interleaving>,
     /// They hold in all the states that the machine reaches. More may come at any time.
@@ -36,7 +38,16 @@ pub struct Bounded<'a> {
 impl<'a> Bounded<'a> {
     pub fn new(machine: &'a Machine, reductions: Reductions, lemmas: &'a Mutex<Vec<Cube>>, stop: Stop<'a>) -> Self {
         let unrolling = Unrolling::new(machine, Origin::Init, Workload::FewHard, stop);
-        Bounded { unrolling, level: 0, reductions, interleaving: None, lemmas, arrivals: Vec::new(), stop }
+        Bounded {
+            unrolling,
+            level: 0,
+            asks_for_room: false,
+            reductions,
+            interleaving: None,
+            lemmas,
+            arrivals: Vec::new(),
+            stop,
+        }
     }
 
     fn assert_new_lemmas(&mut self) {
@@ -115,7 +126,8 @@ impl<'a> Bounded<'a> {
             }
             let bad = failures.iter().filter(|failure| failure.0 == concern).map(|failure| failure.1).collect_vec();
             let up_to_renaming = witness.is_none() && ![Concern::Overflow, error].contains(&concern);
-            if known_clean || !self.solve(&bad, up_to_renaming)? {
+            let patient = concern != Concern::Overflow || !self.asks_for_room;
+            if known_clean || !self.solve(&bad, up_to_renaming, patient)? {
                 bad.iter().for_each(|&bad| self.unrolling.solver.assert(!bad));
                 if !known_clean && super::knob("Q", 0) > 0 {
                     super::dbg(format!("  {concern:?}"));
@@ -132,7 +144,7 @@ impl<'a> Bounded<'a> {
 
     /// A query is taken up again with ever more effort. The first attempt goes without the reductions, which cost more
     /// than they save until a level turns out to be hard. Between the others it takes in new lemmas.
-    fn solve(&mut self, failures: &[Bit], up_to_renaming: bool) -> Result<bool, Halt> {
+    fn solve(&mut self, failures: &[Bit], up_to_renaming: bool, patient: bool) -> Result<bool, Halt> {
         let failure = self.unrolling.solver.terms.any(failures.iter().copied());
         let mut effort = if self.interleaving.is_none() { self.reductions.after_conflicts } else { SLICE };
         loop {
@@ -144,7 +156,7 @@ impl<'a> Bounded<'a> {
             self.unrolling.solver.effort = Some(effort);
             let answer = if effort == 0 { Err(Halt::OutOfEffort) } else { self.unrolling.solver.solve(&assumptions) };
             self.unrolling.solver.effort = None;
-            if answer != Err(Halt::OutOfEffort) {
+            if answer != Err(Halt::OutOfEffort) || (!patient && effort == SLICE) {
                 return answer;
             }
             self.interleaving.get_or_insert_with(|| Interleaving::new(&mut self.unrolling, self.reductions, self.stop));

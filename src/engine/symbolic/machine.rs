@@ -16,8 +16,6 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
-const GATE_BUDGET: usize = 20_000_000;
-
 pub struct Machine {
     pub system: System,
     pub solver: Kind,
@@ -196,6 +194,7 @@ fn encode_system(
     problem: &Problem,
     questions: &Questions,
     shapes: &Shapes,
+    gate_budget: usize,
     stop: Stop,
 ) -> Result<(System, Predicates), Declined> {
     let exprs = |formulas: &[Formula]| formulas.iter().map(|formula| formula.expr).collect::<Vec<_>>();
@@ -209,7 +208,7 @@ fn encode_system(
         step_predicates,
         view: None,
         skips_printing: true,
-        gate_budget: GATE_BUDGET,
+        gate_budget,
         stop,
     };
     let mut system = encode::encode(problem, shapes, &request)?;
@@ -234,10 +233,11 @@ impl Machine {
         problem: &Problem,
         questions: &Questions,
         shapes: &Shapes,
+        gate_budget: usize,
         choice: SolverChoice,
         stop: Stop,
     ) -> Result<Machine, Declined> {
-        let (mut system, mut predicates) = encode_system(problem, questions, shapes, stop)?;
+        let (mut system, mut predicates) = encode_system(problem, questions, shapes, gate_budget, stop)?;
         let terms = &mut system.terms;
         let state = Slots {
             bits: (0..system.layout.bit_count() as u32).map(|slot| terms.bool_leaf(Leaf::Current(slot))).collect(),

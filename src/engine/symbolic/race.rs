@@ -24,6 +24,8 @@ pub enum Verdict {
     Clean,
     Proof(Proof),
     Failure(Witness),
+    /// The shapes are so tight that it is hard to tell whether they overflow.
+    Cramped,
 }
 
 enum Report {
@@ -43,6 +45,7 @@ pub struct Race<'a> {
     samples: &'a [State],
     depth: Option<usize>,
     options: &'a Options,
+    pub asks_for_room: bool,
     control: Control,
     clean_levels: AtomicUsize,
     no_initial_state: AtomicBool,
@@ -64,6 +67,7 @@ impl<'a> Race<'a> {
             samples,
             depth,
             options,
+            asks_for_room: false,
             control: control.child(),
             clean_levels,
             no_initial_state,
@@ -146,13 +150,17 @@ impl<'a> Race<'a> {
 
     fn unroll(&self, stop: Stop) -> Result<Verdict, Halt> {
         let mut bounded = Bounded::new(self.machine, self.options.reductions, &self.shared.lemmas, stop);
+        bounded.asks_for_room = self.asks_for_room;
         for level in 0..=self.depth.unwrap_or(usize::MAX) {
             if stop() {
                 return Err(Halt::Stopped);
             }
 
-            if let Some(witness) = bounded.advance(level < self.clean_levels.load(Relaxed))? {
-                return Ok(Verdict::Failure(witness));
+            match bounded.advance(level < self.clean_levels.load(Relaxed)) {
+                Ok(None) => {}
+                Ok(Some(witness)) => return Ok(Verdict::Failure(witness)),
+                Err(Halt::OutOfEffort) => return Ok(Verdict::Cramped),
+                Err(halt) => return Err(halt),
             }
             if level == 0 && !bounded.has_initial_state()? {
                 self.no_initial_state.store(true, Relaxed);

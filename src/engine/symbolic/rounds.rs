@@ -2,7 +2,7 @@
 //! failure is replayed. Either starts another round, in which the levels already settled are not asked again.
 
 use super::machine::{Concern, Machine};
-use super::proof::{self, Groundwork};
+use super::proof::{self, Groundwork, Proof};
 use super::questions::Questions;
 use super::race::{Race, Verdict};
 use super::replay::{Path, Referee, gap, our_bug};
@@ -21,6 +21,9 @@ const SAMPLE_EFFORT: usize = 2_000;
 const PROOF_WIDENINGS: usize = 40;
 /// After this many overflows, counters are taken to be unbounded.
 const WIDENINGS_BEFORE_UNBOUNDED: usize = 2;
+const GATE_BUDGET: usize = 20_000_000;
+/// How many times larger a machine may get in order to make its overflows remote.
+const ROOM_GROWTH: usize = 8;
 const DEADLOCK_REFINEMENTS: usize = 200;
 
 pub struct Rounds<'a> {
@@ -35,6 +38,7 @@ pub struct Rounds<'a> {
     /// The levels below this one are clean.
     clean_levels: usize,
     widenings: usize,
+    may_make_room: bool,
     /// The variable that last outgrew its shape.
     growing: Option<usize>,
     groundwork: Groundwork,
@@ -53,6 +57,7 @@ impl<'a> Rounds<'a> {
             samples: Vec::new(),
             clean_levels: 0,
             widenings: 0,
+            may_make_room: depth.is_some(),
             growing: None,
             groundwork: Groundwork::default(),
             outcome: Outcome::default(),
@@ -94,60 +99,83 @@ impl<'a> Rounds<'a> {
         self.samples.extend(encode::sample(self.problem, &mut self.shapes, from, SAMPLE_EFFORT, steps, &stop));
     }
 
-    fn round(&mut self) -> Result<ControlFlow<()>, Undecided> {
-        let control = self.control;
-        let stop = || control.is_stopped();
-        super::dbg("encoding".into());
-        let mut machine = Machine::new(self.problem, &self.questions, &self.shapes, self.options.solver, &stop)
+    fn encode(&self, shapes: &Shapes, gate_budget: usize) -> Result<Machine, Undecided> {
+        let stop = || self.control.is_stopped();
+        let machine = Machine::new(self.problem, &self.questions, shapes, gate_budget, self.options.solver, &stop)
             .map_err(|declined| gap(&[declined]))?;
         super::dbg(format!(
-            "machine bits {} ints {} actions {} nodes {} cone {} checks {} {:?} clean {} growing {:?}",
+            "machine bits {} ints {} actions {} nodes {} checks {} {:?} clean {} growing {:?}",
             machine.state.bits.len(),
             machine.state.ints.len(),
             machine.next.selectors.len(),
             machine.terms().nodes().len(),
-            machine
-                .terms()
-                .cone(machine.next.result.bits.iter().chain([&machine.next.legal]).map(|b| b.node()))
-                .iter()
-                .filter(|b| **b)
-                .count(),
             machine.checks.len(),
             machine.solver,
             self.clean_levels,
             self.growing
         ));
+        Ok(machine)
+    }
+
+    fn round(&mut self) -> Result<ControlFlow<()>, Undecided> {
+        let control = self.control;
+        let mut machine = self.encode(&self.shapes, GATE_BUDGET)?;
         for _ in 0..DEADLOCK_REFINEMENTS {
             let witness = match self.race(&machine)? {
                 Verdict::Failure(witness) => witness,
                 Verdict::Clean => return Ok(self.pass()),
                 Verdict::Proof(proof) => {
-                    if self.options.emit_invariant {
-                        let emitted = machine.solver.run(&stop, || proof::emit(self.problem, &machine, &proof, &stop));
-                        match emitted {
-                            Ok(text) => self.outcome.invariant = Some(text),
-                            Err(halt) => self
-                                .outcome
-                                .notices
-                                .push(format!("no invariant was written: {}", halted(halt, control).reason)),
-                        }
-                    }
+                    self.write_invariant(&machine, &proof);
                     return Ok(self.pass());
+                }
+                Verdict::Cramped => {
+                    machine = self.roomier(&machine).unwrap_or(machine);
+                    continue;
                 }
             };
             let path = machine.follow(&witness).ok_or_else(|| our_bug("the solver's counterexample fails no check"))?;
             match path.concern {
                 Concern::Overflow => return self.widen(&machine, path).map(ControlFlow::Continue),
                 Concern::Question(Question::Deadlock)
-                    if machine.refute_deadlock(&path.last, &stop).map_err(|halt| halted(halt, control))? => {}
+                    if machine
+                        .refute_deadlock(&path.last, &|| control.is_stopped())
+                        .map_err(|halt| halted(halt, control))? => {}
                 Concern::Question(_) => return self.fail(&machine, path),
             }
         }
         Err(Undecided { reason: UNSETTLED_DEADLOCK.into(), ..Undecided::default() })
     }
 
+    /// A machine for shapes that were sampled far beyond the depth, if it is not much larger. An overflow that is
+    /// far out of reach is easy to rule out.
+    fn roomier(&mut self, machine: &Machine) -> Option<Machine> {
+        self.may_make_room = false;
+        let mut shapes = self.shapes.clone();
+        encode::sample(self.problem, &mut shapes, &[], 4 * SAMPLE_EFFORT, usize::MAX, &|| self.control.is_stopped());
+        let roomier = self
+            .encode(&shapes, ROOM_GROWTH * machine.terms().nodes().len())
+            .ok()
+            .filter(|roomier| roomier.solver == machine.solver)?;
+        self.shapes = shapes;
+        Some(roomier)
+    }
+
+    fn write_invariant(&mut self, machine: &Machine, proof: &Proof) {
+        let stop = || self.control.is_stopped();
+        if self.options.emit_invariant {
+            match machine.solver.run(&stop, || proof::emit(self.problem, machine, proof, &stop)) {
+                Ok(text) => self.outcome.invariant = Some(text),
+                Err(halt) => self
+                    .outcome
+                    .notices
+                    .push(format!("no invariant was written: {}", halted(halt, self.control).reason)),
+            }
+        }
+    }
+
     fn race(&mut self, machine: &Machine) -> Result<Verdict, Undecided> {
-        let race = Race::new(machine, &self.samples, self.depth, self.clean_levels, self.options, self.control);
+        let mut race = Race::new(machine, &self.samples, self.depth, self.clean_levels, self.options, self.control);
+        race.asks_for_room = self.may_make_room;
         let verdict = race.run();
         let established = race.into_established();
         self.clean_levels = established.clean_levels;
