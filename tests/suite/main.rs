@@ -9,6 +9,7 @@ mod evaluation;
 mod explanations;
 mod files;
 mod helper;
+mod invariants;
 mod library;
 mod limits;
 mod manual;

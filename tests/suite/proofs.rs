@@ -8,7 +8,7 @@ use tla_smt::engine::symbolic::Reductions;
 use tla_smt::outcome::{Answer, Engine, Extent, Question};
 use tla_smt::run::{Method, Options, Run, Verdict};
 
-const MUTEX: &str = r#"CONSTANT Proc
+pub const MUTEX: &str = r#"CONSTANT Proc
 VARIABLES pc, free
 Init == pc = [p \in Proc |-> "idle"] /\ free = TRUE
 Go(p, from, to) == pc[p] = from /\ pc' = [pc EXCEPT ![p] = to]
@@ -21,7 +21,7 @@ Strong == \A p \in Proc : pc[p] # "idle" => ~free /\ \A q \in Proc \ {p} : pc[q]
 "#;
 const PROCS: &str = "INIT Init NEXT Next CONSTANT Proc = {a, b, c}";
 
-const TICKETS: &str = r#"VARIABLES next, serving, ticket, pc
+pub const TICKETS: &str = r#"VARIABLES next, serving, ticket, pc
 Init == next = 0 /\ serving = 0 /\ ticket = [p \in 1..2 |-> 0] /\ pc = [p \in 1..2 |-> "idle"]
 Go(p, from, to) == pc[p] = from /\ pc' = [pc EXCEPT ![p] = to]
 Next == \E p \in 1..2 :

@@ -24,6 +24,11 @@ pub enum Verdict {
     Clean,
     Proof(Proof),
     Failure(Witness),
+    /// A random walk has outgrown the shapes.
+    Misfit {
+        parent: State,
+        misfit: State,
+    },
     /// The shapes are so tight that it is hard to tell whether they overflow.
     Cramped,
 }
@@ -133,6 +138,9 @@ impl<'a> Race<'a> {
                 Err(_) => return best,
                 Ok(Report::Unrolling(verdict @ Ok(_))) => return verdict,
                 Ok(Report::Prover(Ok(Attempt::Proof(proof)))) => return Ok(Verdict::Proof(proof)),
+                Ok(Report::Prover(Ok(Attempt::Misfit { parent, misfit }))) => {
+                    return Ok(Verdict::Misfit { parent, misfit });
+                }
                 // It need not be a shortest one, so a bounded check has no use for it.
                 Ok(Report::Prover(Ok(Attempt::Failure(witness)))) if self.depth.is_none() && best.is_err() => {
                     best = Ok(Verdict::Failure(witness));
@@ -176,7 +184,14 @@ impl<'a> Race<'a> {
     }
 
     fn prove(&self, index: usize, stop: Stop) -> Result<Attempt, Halt> {
-        Prover { machine: self.machine, options: self.options, variant: index, shared: &self.shared, stop }
-            .attempt(self.samples)
+        Prover {
+            machine: self.machine,
+            options: self.options,
+            variant: index,
+            reports_misfits: self.depth.is_none(),
+            shared: &self.shared,
+            stop,
+        }
+        .attempt(self.samples)
     }
 }

@@ -6,13 +6,14 @@ use super::proof::{self, Groundwork, Proof};
 use super::questions::Questions;
 use super::race::{Race, Verdict};
 use super::replay::{Path, Referee, gap, our_bug};
+use super::unrolling::{Origin, Unrolling};
 use super::{Options, UNSETTLED_DEADLOCK, halted};
-use crate::encode::{self, Shapes};
+use crate::encode::{self, Claim, Shapes};
 use crate::engine::{Control, growth};
 use crate::outcome::{Answer, Engine, Extent, Outcome, Question, Undecided};
 use crate::problem::Problem;
-use crate::solver::{Halt, SolverChoice};
-use crate::value::State;
+use crate::solver::{Halt, SolverChoice, Stop, Workload};
+use crate::value::{State, Value};
 use std::ops::ControlFlow;
 
 /// States to sample at the start, and after each overflow.
@@ -20,10 +21,11 @@ const SAMPLE_EFFORT: usize = 2_000;
 /// A proof gives up after this many overflows. Each one at least doubles a range or a capacity.
 const PROOF_WIDENINGS: usize = 40;
 /// After this many overflows, counters are taken to be unbounded.
-const WIDENINGS_BEFORE_UNBOUNDED: usize = 2;
+const WIDENINGS_BEFORE_UNBOUNDED: usize = 5;
 const GATE_BUDGET: usize = 20_000_000;
 /// How many times larger a machine may get in order to make its overflows remote.
 const ROOM_GROWTH: usize = 8;
+const ROOM_STEPS: usize = 16;
 const DEADLOCK_REFINEMENTS: usize = 200;
 
 pub struct Rounds<'a> {
@@ -68,7 +70,7 @@ impl<'a> Rounds<'a> {
         super::dbg("start".into());
         self.sample(&[], self.depth.unwrap_or(usize::MAX));
         if self.may_unbound()
-            && self.samples.len() >= SAMPLE_EFFORT
+            && self.samples.len() >= SAMPLE_EFFORT / 4
             && growth::growing_variable(self.problem, self.control).is_some()
         {
             self.shapes.unbound_integers();
@@ -128,14 +130,17 @@ impl<'a> Rounds<'a> {
                     self.write_invariant(&machine, &proof);
                     return Ok(self.pass());
                 }
+                Verdict::Misfit { parent, misfit } => {
+                    return self.widen(&machine, vec![parent, misfit]).map(ControlFlow::Continue);
+                }
                 Verdict::Cramped => {
-                    machine = self.roomier(&machine).unwrap_or(machine);
+                    machine = self.make_room(machine);
                     continue;
                 }
             };
             let path = machine.follow(&witness).ok_or_else(|| our_bug("the solver's counterexample fails no check"))?;
             match path.concern {
-                Concern::Overflow => return self.widen(&machine, path).map(ControlFlow::Continue),
+                Concern::Overflow => return self.widen(&machine, path.states).map(ControlFlow::Continue),
                 Concern::Question(Question::Deadlock)
                     if machine
                         .refute_deadlock(&path.last, &|| control.is_stopped())
@@ -146,18 +151,30 @@ impl<'a> Rounds<'a> {
         Err(Undecided { reason: UNSETTLED_DEADLOCK.into(), ..Undecided::default() })
     }
 
-    /// A machine for shapes that were sampled far beyond the depth, if it is not much larger. An overflow that is
-    /// far out of reach is easy to rule out.
-    fn roomier(&mut self, machine: &Machine) -> Option<Machine> {
+    /// Lets integers grow further than they are known to. An overflow that is far out of reach is easy to rule out.
+    fn make_room(&mut self, mut machine: Machine) -> Machine {
         self.may_make_room = false;
-        let mut shapes = self.shapes.clone();
-        encode::sample(self.problem, &mut shapes, &[], 4 * SAMPLE_EFFORT, usize::MAX, &|| self.control.is_stopped());
-        let roomier = self
-            .encode(&shapes, ROOM_GROWTH * machine.terms().nodes().len())
-            .ok()
-            .filter(|roomier| roomier.solver == machine.solver)?;
-        self.shapes = shapes;
-        Some(roomier)
+        let stop = || self.control.is_stopped();
+        let budget = ROOM_GROWTH * machine.terms().nodes().len();
+        let elements = |machine: &Machine| {
+            machine
+                .system
+                .layout
+                .facts()
+                .iter()
+                .filter(|fact| !matches!(fact.claim, Claim::Equals(Value::Int(_))))
+                .count()
+        };
+        for _ in 0..ROOM_STEPS {
+            let Some(misfit) = machine.solver.run(&stop, || any_misfit(&machine, &stop)) else { break };
+            let mut shapes = self.shapes.clone();
+            shapes.observe(&misfit);
+            match self.encode(&shapes, budget) {
+                Ok(roomier) if elements(&roomier) == elements(&machine) => (machine, self.shapes) = (roomier, shapes),
+                _ => break,
+            }
+        }
+        machine
     }
 
     fn write_invariant(&mut self, machine: &Machine, proof: &Proof) {
@@ -212,13 +229,13 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    fn widen(&mut self, machine: &Machine, mut path: Path) -> Result<(), Undecided> {
-        let misfit = path.states.pop().expect("an overflow has a state");
+    fn widen(&mut self, machine: &Machine, mut states: Vec<State>) -> Result<(), Undecided> {
+        let misfit = states.pop().expect("an overflow has a state");
         let layout = &machine.system.layout;
         if layout.pack(&misfit).is_some() {
             return Err(our_bug("a state overflows a shape that it fits"));
         }
-        self.growing = path.states.last().and_then(|parent| {
+        self.growing = states.last().and_then(|parent| {
             (0..parent.len()).find(|&variable| {
                 let mut mixed = parent.clone();
                 mixed[variable] = misfit[variable].clone();
@@ -230,7 +247,7 @@ impl<'a> Rounds<'a> {
             return Err(Undecided { reason: "no proof was found".into(), ..Undecided::default() });
         }
         self.shapes.widen(&misfit);
-        let steps_left = self.depth.map_or(usize::MAX, |depth| depth.saturating_sub(path.states.len()));
+        let steps_left = self.depth.map_or(usize::MAX, |depth| depth.saturating_sub(states.len()));
         self.sample(&[misfit], steps_left);
         if self.may_unbound() && self.widenings >= WIDENINGS_BEFORE_UNBOUNDED {
             self.shapes.unbound_integers();
@@ -253,4 +270,16 @@ impl<'a> Rounds<'a> {
             self.outcome.obstacle = groundwork.obstacle;
         }
     }
+}
+
+/// A successor that does not fit, of any state that does.
+fn any_misfit(machine: &Machine, stop: Stop) -> Option<State> {
+    let mut unrolling = Unrolling::new(machine, Origin::Anywhere, Workload::ManyEasy, stop);
+    for bit in [machine.next.legal, machine.next.overflow, !machine.system.next.trouble] {
+        unrolling.assert_at(0, bit);
+    }
+    unrolling.solver.solve(&[]).ok()?.then_some(())?;
+    let values = machine.evaluate(&unrolling.free_state(), &unrolling.inputs(0));
+    let action = machine.next.selectors.iter().position(|&selector| values.bit(selector))?;
+    Some(machine.system.next.actions[action].successor(&values))
 }

@@ -43,11 +43,13 @@ pub fn emit(problem: &Problem, machine: &Machine, proof: &Proof, stop: Stop) -> 
         name
     };
     conjuncts.push(define("Shapes", bulleted(phrasing.shapes().ok_or_else(unwritable)?)));
-    conjuncts.extend(problem.invariants.iter().map(|invariant| mention(problem, invariant)));
+
     for (number, group) in (1..).zip(needed.into_iter().map(|index| &groups[index])) {
         let lemma = phrasing.lemma(&group.cubes[0], group.is_orbit).ok_or_else(unwritable)?;
         conjuncts.push(define(&format!("Lemma{number}"), lemma));
     }
+    // They come last, as they may only have a value where the lemmas hold.
+    conjuncts.extend(problem.invariants.iter().map(|invariant| mention(problem, invariant)));
     define("Inductive", bulleted(conjuncts));
     Ok(text)
 }

@@ -1,7 +1,8 @@
 //! Grows a blocked cube, so that its lemma excludes as much as it can.
 //!
 //! A cube with a sampled state in it may be blocked in an early frame, but never for good. Passing over those saves
-//! most queries, and steers towards lemmas that belong in the final invariant.
+//! most queries, and steers towards lemmas that belong in the final invariant. With integers the samples are too
+//! sparse for that; there, lemmas about order are tried before lemmas about exact distances.
 
 use super::super::cube::{Cube, Literal, sorted};
 use super::frames::Entry;
@@ -49,13 +50,12 @@ impl Pdr<'_> {
 
     /// A cube around `cube` that frame `level - 1` does not enter either, and that holds no initial state.
     pub fn generalize(&mut self, level: usize, cube: &Cube, core: Cube, thorough: bool) -> Result<Cube, Halt> {
-        // A cube of differences is a single point. Samples and obstacles would only carve lemmas around other points.
         let is_finite = self.machine.quantities.is_empty();
-        let avoids_samples = is_finite
-            && self.variant.is_multiple_of(2) != std::env::var("NOSAMP").is_ok()
-            && !self.samples().meet(cube);
-        let goal = Goal { level, avoids_samples, blocks_obstacles: thorough && is_finite };
-        let mut cube = self.towards_core(goal, cube, &core)?;
+        let avoids_samples = is_finite && self.variant.is_multiple_of(2) && !self.samples().meet(cube);
+        let mut goal = Goal { level, avoids_samples, blocks_obstacles: thorough };
+        let by_order = if is_finite { None } else { self.attempt(goal, &order_only(cube))? };
+        goal.blocks_obstacles &= is_finite || by_order.is_some();
+        let mut cube = by_order.map_or_else(|| self.towards_core(goal, cube, &core), Ok)?;
         cube = self.drop_literals(goal, cube.clone(), &cube)?;
         let goal = Goal { blocks_obstacles: false, ..goal };
         for literal in cube.clone() {
@@ -115,7 +115,7 @@ impl Pdr<'_> {
 
     /// Tries to exclude the states from which the cube was just entered.
     fn block_obstacle(&mut self, goal: Goal, cube: &Cube) -> Result<bool, Halt> {
-        let (obstacle, _) = self.frames.predecessor(cube)?;
+        let obstacle = order_only(&self.frames.predecessor(cube)?.0);
         if !self.is_promising(goal, &obstacle) || self.frames.initial_state_in(&obstacle)?.is_some() {
             return Ok(false);
         }
@@ -162,6 +162,17 @@ impl Pdr<'_> {
         }
         Ok(with_bound(good))
     }
+}
+
+/// Keeps of the differences only which integer is the larger. There are finitely many such cubes.
+fn order_only(cube: &[Literal]) -> Cube {
+    let coarse = |&literal: &Literal| match literal {
+        Literal::AtMost { left, right, bound } => {
+            (bound <= 0).then_some(Literal::AtMost { left, right, bound: bound.max(-1) })
+        }
+        atom => Some(atom),
+    };
+    cube.iter().filter_map(coarse).collect()
 }
 
 fn without(cube: &[Literal], literal: Literal) -> Cube {

@@ -1,4 +1,4 @@
-//! Guesses lemmas: the cubes of one or two literals in which no sampled state lies.
+//! Guesses lemmas: small cubes in which no sampled state lies.
 
 use super::super::cube::{Cube, Family, Literal, sorted};
 use super::super::machine::Machine;
@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 /// Pairs are formed among at most this many literals.
 const MAX_LITERALS: usize = 4_000;
+const MAX_SITUATIONS: usize = 1_000;
 /// Two literals that would meet less often than this by chance are no evidence of anything.
 const MIN_EXPECTED_MEETINGS: f64 = 8.0;
 /// Differences are guessed among at most this many integers.
@@ -20,7 +21,7 @@ const JURY: usize = 500;
 const MAX_BOUND: u64 = 1 << 60;
 
 struct Column {
-    literal: Literal,
+    cube: Cube,
     words: Vec<u64>,
     count: usize,
 }
@@ -71,35 +72,64 @@ pub fn guess(machine: &Machine, samples: &Samples, cells: &Cells, stop: Stop) ->
     let literals = (0..machine.state.bits.len() as u32)
         .flat_map(|atom| [Literal::Atom(atom, true), Literal::Atom(atom, false)])
         .chain(pairs.flat_map(|(left, right)| [-1, 0].map(|bound| Literal::AtMost { left, right, bound })));
-    let columns = literals.map(|literal| {
-        let words: Vec<u64> = (0..samples.words()).map(|word| samples.inside(&[literal], word)).collect();
-        Column { literal, count: words.iter().map(|word| word.count_ones() as usize).sum(), words }
-    });
     let total = samples.words() * 64;
-    let (never, mut sometimes): (Vec<_>, Vec<_>) =
-        columns.filter(|column| column.count < total).partition(|column| column.count == 0);
-    singles.extend(never.iter().map(|column| vec![column.literal]).chain(bounds));
-    sometimes.sort_by_key(|column| std::cmp::Reverse(column.count.min(total - column.count)));
-    sometimes.truncate(MAX_LITERALS);
-    Guesses { singles, pairs: disjoint_pairs(&sometimes, cells, total, stop).collect() }
+    let columns = literals.map(|literal| Column::new(samples, vec![literal])).filter(|column| column.count < total);
+    let (never, sometimes): (Vec<_>, Vec<_>) = columns.partition(|column| column.count == 0);
+    singles.extend(never.into_iter().map(|column| column.cube).chain(bounds));
+    let mut columns = most_informative(sometimes, total, MAX_LITERALS);
+    // PDR finds longer lemmas about bits by itself, but needs help with those about integers.
+    if !machine.quantities.is_empty() || super::super::knob("CMP", 0) > 0 {
+        let situations = situations(machine).take(MAX_SITUATIONS).map(|cube| Column::new(samples, cube));
+        columns.extend(situations.filter(|column| column.count > 0));
+    }
+    Guesses { singles, pairs: disjoint_pairs(&columns, samples, cells, stop) }
 }
 
-fn disjoint_pairs(columns: &[Column], cells: &Cells, total: usize, stop: Stop) -> impl Iterator<Item = Cube> {
+impl Column {
+    fn new(samples: &Samples, cube: Cube) -> Column {
+        let words: Vec<u64> = (0..samples.words()).map(|word| samples.inside(&cube, word)).collect();
+        Column { cube, count: words.iter().map(|word| word.count_ones() as usize).sum(), words }
+    }
+}
+
+fn most_informative(mut columns: Vec<Column>, total: usize, limit: usize) -> Vec<Column> {
+    columns.sort_by_key(|column| std::cmp::Reverse(column.count.min(total - column.count)));
+    columns.truncate(limit);
+    columns
+}
+
+/// Two facts about different places under one key, such as a process's label and its target.
+fn situations(machine: &Machine) -> impl Iterator<Item = Cube> {
+    let keyed = (0..).zip(machine.system.layout.facts()).filter(|(_, fact)| !fact.place.path.is_empty()).collect_vec();
+    let related = keyed
+        .into_iter()
+        .array_combinations()
+        .filter(|[(_, a), (_, b)]| a.place != b.place && a.place.path[0] == b.place.path[0]);
+    related.map(|pair| pair.map(|(atom, _)| Literal::Atom(atom, true)).to_vec())
+}
+
+/// The most surprising first.
+fn disjoint_pairs(columns: &[Column], samples: &Samples, cells: &Cells, stop: Stop) -> Vec<Cube> {
+    let is_trivial = |[a, b]: [&Literal; 2]| match (*a, *b) {
+        (Literal::Atom(a, _), Literal::Atom(b, _)) => a == b || cells.exclude_each_other(a, b),
+        (Literal::AtMost { .. }, Literal::AtMost { .. }) => true,
+        _ => false,
+    };
+    let is_minimal = |cube: &Cube| {
+        cube.len() == 2 || cube.iter().copied().combinations(cube.len() - 1).all(|part| samples.meet(&part))
+    };
     let mut pairs = Vec::new();
     for (index, a) in columns.iter().enumerate().take_while(|_| !stop()) {
         for b in &columns[..index] {
-            let expected = a.count as f64 * b.count as f64 / total as f64;
-            let informative = match (a.literal, b.literal) {
-                (Literal::Atom(a, _), Literal::Atom(b, _)) => a != b && !cells.exclude_each_other(a, b),
-                (Literal::AtMost { .. }, Literal::AtMost { .. }) => false,
-                _ => true,
-            };
-            if expected >= MIN_EXPECTED_MEETINGS && a.words.iter().zip(&b.words).all(|(a, b)| a & b == 0) && informative
-            {
-                pairs.push((expected, a.literal, b.literal));
+            let expected = a.count as f64 * b.count as f64 / (samples.words() * 64) as f64;
+            if expected >= MIN_EXPECTED_MEETINGS && a.words.iter().zip(&b.words).all(|(a, b)| a & b == 0) {
+                let cube = sorted(a.cube.iter().chain(&b.cube).copied());
+                if !cube.iter().array_combinations().any(is_trivial) && is_minimal(&cube) {
+                    pairs.push((expected, cube));
+                }
             }
         }
     }
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    pairs.into_iter().map(|(_, a, b)| sorted([a, b]))
+    pairs.into_iter().map(|(_, cube)| cube).collect()
 }

@@ -36,9 +36,6 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use walker::Walker;
 
-/// Gates to evaluate for the samples: about a tenth of a second.
-const WALK_BUDGET: usize = 40_000_000;
-const MAX_SAMPLE_WORDS: usize = 2_000;
 /// Conflicts for one query of k-induction.
 const INDUCTION_EFFORT: u32 = 2_000;
 /// k-induction unrolls at most this many nodes, and at most [`MAX_K`] steps.
@@ -46,11 +43,16 @@ const INDUCTION_NODES: usize = 60_000;
 const MAX_K: usize = 4;
 /// PDR spends at most one part in this many on finding out which lemmas to share.
 const HARVEST_SHARE: u32 = 8;
+/// Lemmas about integers that one frame may take before PDR starts afresh.
+const FIRST_PATIENCE: usize = 40;
+/// Keeps the variants of the restarts apart from those of the other provers.
+const RESTART_STRIDE: usize = 16;
 const MAX_SEEDS: usize = 4_096;
 
 pub enum Attempt {
     Proof(Proof),
     Failure(Witness),
+    Misfit { parent: State, misfit: State },
 }
 
 /// What the provers leave for the other threads.
@@ -77,6 +79,8 @@ pub struct Prover<'a> {
     pub machine: &'a Machine,
     pub options: &'a Options,
     pub variant: usize,
+    /// Whether an overflow matters at any depth, so that one on a random walk ends the attempt.
+    pub reports_misfits: bool,
     pub shared: &'a Shared,
     pub stop: Stop<'a>,
 }
@@ -93,7 +97,7 @@ impl Prover<'_> {
     }
 
     fn houdini(&self) -> Houdini<'_> {
-        Houdini { machine: self.machine, walker: Walker::new(self.machine, 0), stop: self.stop }
+        Houdini { machine: self.machine, walker: Walker::new(self.machine), stop: self.stop }
     }
 
     fn prepare(&self, seeds: &[State]) -> Result<Option<Attempt>, Halt> {
@@ -105,7 +109,13 @@ impl Prover<'_> {
             return Ok(Some(attempt));
         }
         let mut houdini = self.houdini();
-        let (guide, candidates) = self.study(seeds, &mut houdini.walker);
+        let (samples, typical) = self.sample(seeds, &mut houdini.walker);
+        if let Some((parent, misfit)) =
+            houdini.walker.misfit().filter(|_| self.reports_misfits && options.reductions.unrolling)
+        {
+            return Ok(Some(Attempt::Misfit { parent, misfit }));
+        }
+        let (guide, candidates) = self.study(samples, typical);
         super::dbg(format!(
             "candidates {} in {}, {} generators",
             candidates.concat().len(),
@@ -124,26 +134,29 @@ impl Prover<'_> {
         Ok(None)
     }
 
-    /// Samples the machine, and guesses its symmetry and its lemmas.
-    fn study(&self, seeds: &[State], walker: &mut Walker) -> (Guide, Vec<Family>) {
-        let (machine, layout, reductions) = (self.machine, &self.machine.system.layout, self.options.reductions);
+    /// Samples, and one typical state.
+    fn sample(&self, seeds: &[State], walker: &mut Walker) -> (Samples, Option<Values>) {
+        let layout = &self.machine.system.layout;
         let seeds = seeds.iter().step_by(seeds.len().div_ceil(MAX_SEEDS).max(1));
         let seeds: Vec<Values> =
             seeds.filter_map(|state| Some(Values::unpacked(layout.pack(state)?, layout.bit_count()))).collect();
-        let (samples, cells) = (sample(machine, walker, &seeds, self.stop), Cells::new(machine));
+        (walker.sample(&seeds, self.stop), seeds.into_iter().next())
+    }
+
+    /// Guesses the symmetry and the lemmas.
+    fn study(&self, samples: Samples, typical: Option<Values>) -> (Guide, Vec<Family>) {
+        let (machine, reductions, cells) = (self.machine, self.options.reductions, Cells::new(self.machine));
         let guesses = mining::guess(machine, &samples, &cells, self.stop);
         let mut symmetry = Symmetry::default();
         if reductions.symmetry {
             symmetry = Symmetry::new(machine);
 
-            if super::knob("NUM", 1) > 0 {
-                symmetry.add_numbered_processes(machine, |rename| guesses.survive(&samples, rename));
-            }
+            symmetry.add_numbered_processes(machine, |rename| guesses.survive(&samples, rename));
         }
         // Z3 takes much longer over each query.
         let limit = if machine.solver == Kind::Cadical { super::knob("LIM", 5_000) } else { 1_000 };
         let candidates = if reductions.lemmas { guesses.families(&samples, &symmetry, limit) } else { Vec::new() };
-        (Guide { samples, cells, symmetry, typical: seeds.into_iter().next() }, candidates)
+        (Guide { samples, cells, symmetry, typical }, candidates)
     }
 
     fn note_groundwork(&self, lemmas: &[Cube], guide: &Guide) {
@@ -159,30 +172,42 @@ impl Prover<'_> {
                 None => std::thread::sleep(Duration::from_millis(5)),
             }
         };
-        let mut pdr = Pdr::new(self.machine, guide, self.shared.lemmas.lock().clone(), self.variant, self.stop);
+        // Lemmas about integers can go on for ever. A fresh start keeps those that hold for good, and loses the rest.
+        let mut patience = if self.machine.quantities.is_empty() { usize::MAX } else { FIRST_PATIENCE };
+        for variant in (self.variant..).step_by(RESTART_STRIDE) {
+            let mut pdr = Pdr::new(self.machine, guide, self.shared.lemmas.lock().clone(), variant, self.stop);
+            match self.run_pdr(&mut pdr, patience, guide) {
+                Err(Halt::OutOfEffort) => self.harvest(&mut pdr, 1, guide)?,
+                result => return result,
+            }
+            patience += patience / 2;
+        }
+        unreachable!("the variants are endless")
+    }
+
+    fn run_pdr(&self, pdr: &mut Pdr, patience: usize, guide: &Guide) -> Result<Attempt, Halt> {
         let (started, mut harvesting) = (Instant::now(), Duration::ZERO);
         loop {
-            if let Some(attempt) = pdr.advance()? {
+            if let Some(attempt) = pdr.advance(patience)? {
                 return Ok(attempt);
             }
             if self.options.reductions.lemmas && harvesting * HARVEST_SHARE <= started.elapsed() {
                 let began = Instant::now();
-                self.harvest(&mut pdr, guide)?;
+                self.harvest(pdr, pdr.frames.top(), guide)?;
                 harvesting += began.elapsed();
             }
         }
     }
 
-    /// Shares those of PDR's newest lemmas that already hold for good.
-    fn harvest(&self, pdr: &mut Pdr, guide: &Guide) -> Result<(), Halt> {
+    /// Shares those of PDR's lemmas, from `level` on, that already hold for good.
+    fn harvest(&self, pdr: &mut Pdr, level: usize, guide: &Guide) -> Result<(), Halt> {
         let frames = &mut pdr.frames;
-        let found = self.houdini().inductive_subset(&frames.invariants, frames.levels[frames.top()].clone())?;
+        let found = self.houdini().inductive_subset(&frames.invariants, frames.levels[level..].concat())?;
+        super::dbg(format!("harvested {} from {level}", found.len()));
         if !found.is_empty() {
-            let top = frames.top();
-            frames.levels[top].retain(|family| !found.contains(family));
+            frames.levels[level..].iter_mut().for_each(|families| families.retain(|family| !found.contains(family)));
             self.shared.lemmas.lock().extend(found.concat());
             found.into_iter().flatten().for_each(|cube| frames.add_invariant(cube));
-            super::dbg(format!("harvested {}", frames.invariants.len()));
             self.note_groundwork(&frames.invariants, guide);
         }
         Ok(())
@@ -204,25 +229,4 @@ fn by_induction(
     let Some(k) = induction::least_k(machine, lemmas, limit, INDUCTION_EFFORT, stop)? else { return Ok(None) };
     let failure = induction::base_case(machine, k, stop)?;
     Ok(Some(failure.map_or_else(|| Attempt::Proof(Proof { lemmas: lemmas.to_vec(), k }), Attempt::Failure)))
-}
-
-/// The seeds, and walks from them. The initial states come first among the seeds, and start most walks.
-fn sample(machine: &Machine, walker: &mut Walker, seeds: &[Values], stop: Stop) -> Samples {
-    let mut samples = Samples::new(machine);
-    for chunk in seeds.chunks(64).take_while(|_| !stop()) {
-        walker.load(|lane, _| &chunk[lane % chunk.len()]);
-        walker.walk(1, &mut samples);
-    }
-    // A machine with few bits has few states.
-    let useful = 8 * (machine.state.bits.len() + 2 * machine.state.ints.len());
-    let words = samples.words() + (WALK_BUDGET / walker.cost()).min(useful).min(MAX_SAMPLE_WORDS);
-    for steps in [16, 32, 64, 128].into_iter().cycle() {
-        if seeds.is_empty() || samples.words() >= words || stop() {
-            break;
-        }
-        walker.load(|_, random| &seeds[(random.f64().powi(6) * seeds.len() as f64) as usize]);
-        walker.walk(steps.min(words - samples.words()), &mut samples);
-    }
-    samples.shuffle();
-    samples
 }

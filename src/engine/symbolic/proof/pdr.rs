@@ -28,6 +28,7 @@ pub struct Pdr<'a> {
     /// How often each atom has been in a recent lemma.
     pub activity: Vec<f32>,
     pub variant: usize,
+    patience: usize,
 }
 
 /// With `inputs`, every state of the cube steps into the cube of `successor`, or fails a check.
@@ -41,7 +42,14 @@ impl<'a> Pdr<'a> {
     pub fn new(machine: &'a Machine, guide: &'a Guide, invariants: Vec<Cube>, variant: usize, stop: Stop<'a>) -> Self {
         let mut random = fastrand::Rng::with_seed(variant as u64);
         let activity = (0..machine.atom_count()).map(|_| if variant == 0 { 0.0 } else { random.f32() }).collect();
-        Pdr { machine, frames: Frames::new(machine, invariants, &guide.cells, stop), guide, activity, variant }
+        Pdr {
+            machine,
+            frames: Frames::new(machine, invariants, &guide.cells, stop),
+            guide,
+            activity,
+            variant,
+            patience: 0,
+        }
     }
 
     pub fn samples(&self) -> &'a Samples {
@@ -52,8 +60,9 @@ impl<'a> Pdr<'a> {
         &self.guide.symmetry
     }
 
-    /// Does the work of one more frame. Level 0 must be clean.
-    pub fn advance(&mut self) -> Result<Option<Attempt>, Halt> {
+    /// Does the work of one more frame. Level 0 must be clean. It runs out of effort after `patience` lemmas.
+    pub fn advance(&mut self, patience: usize) -> Result<Option<Attempt>, Halt> {
+        self.patience = patience;
         // The invariants are blocked whole, as lemmas of their own. The other checks may read inputs.
         let is_invariant = |check: &Check| {
             check.timing == Timing::State && matches!(check.concern, Concern::Question(Question::Invariant(_)))
@@ -134,6 +143,7 @@ impl<'a> Pdr<'a> {
 
     /// Turns a cube that frame `level - 1` does not enter into a lemma, and gives the level at which it holds.
     pub fn learn(&mut self, mut level: usize, cube: &Cube, core: Cube, thorough: bool) -> Result<usize, Halt> {
+        self.patience = self.patience.checked_sub(1).ok_or(Halt::OutOfEffort)?;
         let lemma = self.generalize(level, cube, core, thorough)?;
         while level < self.frames.top() && self.frames.blocks(level, &lemma)? {
             level += 1;

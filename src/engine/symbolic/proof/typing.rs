@@ -76,14 +76,27 @@ impl<'a> Naming<'a> {
         (sorted.len() > 2 && high.abs_diff(low) == sorted.len() as u64 - 1).then(|| format!("({low}..{high})"))
     }
 
-    /// Records or tuples with the same keys, if they are all the combinations of their parts.
+    /// Records or tuples with the same keys, as all the combinations of their parts, or as a union of such sets.
     fn product(&self, values: &[&Value]) -> Option<String> {
         let first = values.first()?.as_func()?;
         let column =
             |index: usize| values.iter().filter_map(|value| Some(value.as_func()?.values()[index].clone())).collect();
         let columns: Vec<BTreeSet<Value>> = (0..first.len()).map(column).collect();
         let combinations = columns.iter().try_fold(1, |count: usize, column| count.checked_mul(column.len()))?;
-        (values.len() > 1 && combinations == values.len()).then_some(())?;
+        (values.len() > 1).then_some(())?;
+        if combinations != values.len() {
+            let is_name = |value: &Value| matches!(value, Value::Model(_));
+            let index = columns.iter().position(|column| column.len() > 1 && !column.iter().any(is_name))?;
+            let with = |part: &Value| {
+                values
+                    .iter()
+                    .copied()
+                    .filter(|value| value.as_func().is_some_and(|func| func.values()[index] == *part))
+                    .cloned()
+                    .collect_vec()
+            };
+            return Some(union(columns[index].iter().map(|part| self.set(with(part)))));
+        }
         fields(first.keys().iter().zip(columns.into_iter().map(|column| self.set(column))).collect())
     }
 }

@@ -1,10 +1,17 @@
 //! Random walks on the machine, 64 at a time.
 
 use super::super::machine::{Machine, Values};
+use super::super::unrolling::Inputs;
 use super::samples::{Lanes, Samples, lanes_of, mask};
 use crate::encode::{Arithmetic, Bit, Int, Leaf, Term};
+use crate::solver::Stop;
+use crate::value::State;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
+
+/// Gates to evaluate for the samples: about a tenth of a second.
+const WALK_BUDGET: usize = 40_000_000;
+const MAX_SAMPLE_WORDS: usize = 2_000;
 
 pub struct Walker<'a> {
     machine: &'a Machine,
@@ -17,10 +24,12 @@ pub struct Walker<'a> {
     /// How much each action is favoured. Skewed odds reach corners that even ones miss (swarm testing, Groce 2012).
     weights: Vec<f32>,
     random: fastrand::Rng,
+    /// An action, and where it overflows.
+    overflow: Option<(usize, Values, Inputs)>,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(machine: &'a Machine, seed: u64) -> Self {
+    pub fn new(machine: &'a Machine) -> Self {
         let (terms, next) = (machine.terms(), &machine.system.next);
         let action_roots = next.actions.iter().flat_map(|action| {
             let writes = action.writes.iter().map(|write| write.1).chain([action.guard, action.overflow]);
@@ -52,11 +61,67 @@ impl<'a> Walker<'a> {
         }
         let ints = machine.state.ints.iter().map(|int| (int.node(), [0; 64])).collect();
         let (bits, weights) = (vec![0; terms.nodes().len()], vec![1.0; next.actions.len()]);
-        Walker { machine, gates, inputs, constants, bits, ints, weights, random: fastrand::Rng::with_seed(seed) }
+        Walker {
+            machine,
+            gates,
+            inputs,
+            constants,
+            bits,
+            ints,
+            weights,
+            random: fastrand::Rng::with_seed(0),
+            overflow: None,
+        }
+    }
+
+    /// The seeds, and walks from them. The initial states come first among the seeds, and start most walks.
+    pub fn sample(&mut self, seeds: &[Values], stop: Stop) -> Samples {
+        let machine = self.machine;
+        let mut samples = Samples::new(machine);
+        for chunk in seeds.chunks(64).take_while(|_| !stop()) {
+            self.load(|lane, _| &chunk[lane % chunk.len()]);
+            self.walk(1, &mut samples);
+        }
+        // A machine with few bits has few states.
+        let useful = 8 * (machine.state.bits.len() + 2 * machine.state.ints.len());
+        let words = samples.words() + (WALK_BUDGET / self.cost()).min(useful).min(MAX_SAMPLE_WORDS);
+        for steps in [16, 32, 64, 128].into_iter().cycle() {
+            if seeds.is_empty() || samples.words() >= words || stop() {
+                break;
+            }
+            self.load(|_, random| &seeds[(random.f64().powi(6) * seeds.len() as f64) as usize]);
+            self.walk(steps.min(words - samples.words()), &mut samples);
+        }
+        samples.shuffle();
+        samples
+    }
+
+    /// The first step that overflowed, from a state that fits to one that does not.
+    pub fn misfit(&self) -> Option<(State, State)> {
+        let (action, state, inputs) = self.overflow.as_ref()?;
+        let (system, values) = (&self.machine.system, self.machine.evaluate(state, inputs));
+        let action = &system.next.actions[*action];
+        // The lanes saturate where the machine does not.
+        values.bit(action.overflow).then(|| (system.layout.unpack(&state.packed()), action.successor(&values)))
+    }
+
+    fn lane(&self, lane: usize) -> (Values, Inputs) {
+        let state = &self.machine.state;
+        let bits = state.bits.iter().map(|&bit| self.bit(bit) >> lane & 1 == 1).collect();
+        let ints = state.ints.iter().map(|&int| self.int(int)[lane].into()).collect();
+        let mut inputs = Inputs::default();
+        for &node in &self.inputs {
+            match self.machine.terms().nodes()[node] {
+                Term::Bool(leaf) if self.bits[node] >> lane & 1 == 1 => inputs.set.extend([leaf]),
+                Term::Integer(leaf) => inputs.ints.extend([(leaf, self.ints[&node][lane].into())]),
+                _ => {}
+            }
+        }
+        (Values { bits, ints }, inputs)
     }
 
     /// The work of one step.
-    pub fn cost(&self) -> usize {
+    fn cost(&self) -> usize {
         self.gates.len() + 32 * self.ints.len() + 16 * self.weights.len() + 1_000
     }
 
@@ -160,6 +225,10 @@ impl<'a> Walker<'a> {
         let able = self.bit(self.machine.live) & !self.bit(next.trouble);
         let (mut chosen, mut total) = ([None; 64], [0.0; 64]);
         for (index, action) in next.actions.iter().enumerate() {
+            if let Some(lane) = lanes_of(able & self.bit(action.overflow)).next().filter(|_| self.overflow.is_none()) {
+                let (state, inputs) = self.lane(lane);
+                self.overflow = Some((index, state, inputs));
+            }
             let mut enabled = able & self.bit(action.guard) & !self.bit(action.overflow);
             if enabled != 0 && action.int_writes.is_empty() {
                 let changed = |&(slot, bit): &(u32, Bit)| self.bit(bit) ^ self.bit(state.bits[slot as usize]);
