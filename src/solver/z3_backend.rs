@@ -60,13 +60,6 @@ impl Z3 {
             // The older simplex is faster here, and copes with remainders by large constants.
             params.set_u32("arith.solver", 2);
         }
-        for kv in std::env::var("Z3P").unwrap_or_default().split_whitespace() {
-            let (k, v) = kv.split_once('=').unwrap();
-            match v.parse() {
-                Ok(n) => params.set_u32(k, n),
-                _ => params.set_bool(k, v == "true"),
-            }
-        }
         solver.set_params(&params);
         Z3 {
             solver,

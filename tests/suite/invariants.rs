@@ -37,7 +37,8 @@ fn emitted(body: &str, config: &str) -> String {
 fn every_safe_model_in_specs_that_is_proved_gives_an_inductive_invariant() {
     let is_safe = |config: &Path| {
         let text = fs::read_to_string(config).unwrap();
-        text.lines().any(|line| line.starts_with("\\* expect ") && line.contains(": ok"))
+        (text.contains("SPECIFICATION") || text.contains("NEXT"))
+            && text.lines().any(|line| line.starts_with("\\* expect ") && line.contains(": ok"))
     };
     let configs = files("cfg").into_iter().filter(|config| is_safe(config));
     let proved = configs

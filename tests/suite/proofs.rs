@@ -85,7 +85,7 @@ fn nothing_is_proved_by_shapes_that_are_too_narrow() {
 
 #[test]
 fn strict_tells_proved_from_violated_from_not_inductive() {
-    expect(STRICT, MUTEX, &format!("{PROCS} INVARIANTS TypeOK Inv Strong"), Verdict::Ok, 0);
+    expect(STRICT, MUTEX, &format!("{PROCS} INVARIANTS TypeOK Inv Strong CHECK_DEADLOCK FALSE"), Verdict::Ok, 0);
     let weak =
         expect(STRICT, MUTEX, &format!("{PROCS} INVARIANTS TypeOK Inv CHECK_DEADLOCK FALSE"), Verdict::NotInductive, 0);
     assert!(
@@ -119,8 +119,8 @@ fn giving_up_says_what_was_established() {
 Init == x = 0 /\ y = 0
 Next == x' = x + 1 /\ y' = y + 2 * x + 1
 Positive == x >= 0
-NoTwiceSquare == y % 4 # 2
-Inv == Positive /\ NoTwiceSquare";
+Residue == y % 97 # 5
+Inv == Positive /\ Residue";
     let config = "INIT Init NEXT Next INVARIANTS Positive Inv";
     // However slow the machine, some limit leaves time for the groundwork.
     let limited = |seconds| {
@@ -131,7 +131,7 @@ Inv == Positive /\ NoTwiceSquare";
     assert!(
         matches!(run.outcome.answer(Question::Invariant(1)), Some(Answer::Unknown(why)) if why.clean_depth > Some(0))
     );
-    assert_eq!(run.outcome.notices, ["conjuncts of Inv that are proved: Positive; not proved: NoTwiceSquare"]);
+    assert_eq!(run.outcome.notices, ["conjuncts of Inv that are proved: Positive; not proved: Residue"]);
 }
 
 #[test]

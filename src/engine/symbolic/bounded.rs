@@ -129,9 +129,6 @@ impl<'a> Bounded<'a> {
             let patient = concern != Concern::Overflow || !self.asks_for_room;
             if known_clean || !self.solve(&bad, up_to_renaming, patient)? {
                 bad.iter().for_each(|&bad| self.unrolling.solver.assert(!bad));
-                if !known_clean && super::knob("Q", 0) > 0 {
-                    super::dbg(format!("  {concern:?}"));
-                }
                 continue;
             }
             witness = Some(self.unrolling.witness(self.level + 1));

@@ -38,37 +38,6 @@ pub fn sorted(literals: impl IntoIterator<Item = Literal>) -> Cube {
 }
 
 impl Machine {
-    pub fn show(&self, cube: &[Literal]) -> String {
-        let q = |i: u32| {
-            self.system
-                .layout
-                .integers()
-                .iter()
-                .find_map(|n| match n {
-                    crate::encode::Number::Unbounded { place, slot } if slot + 1 == i => {
-                        Some(format!("v{}{:?}", place.variable.0, place.path))
-                    }
-                    _ => None,
-                })
-                .unwrap_or(format!("q{i}"))
-        };
-        cube.iter()
-            .map(|l| match *l {
-                Literal::Atom(a, v) => format!(
-                    "{}{} ",
-                    if v { "" } else { "~" },
-                    self.system.layout.facts().get(a as usize).map_or("BAD".into(), |f| format!(
-                        "v{}{:?}{:?}",
-                        f.place.variable.0, f.place.path, f.claim
-                    )
-                    .replace("Equals", "=")
-                    .replace("Contains", "∋")
-                    .replace(['"', ' '], ""))
-                ),
-                Literal::AtMost { left, right, bound } => format!("{}-{}<={bound} ", q(left), q(right)),
-            })
-            .collect()
-    }
     pub fn atom_count(&self) -> usize {
         self.state.bits.len() + self.conjuncts.len()
     }

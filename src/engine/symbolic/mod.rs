@@ -62,15 +62,15 @@ pub struct Reductions {
 impl Default for Reductions {
     fn default() -> Self {
         Reductions {
-            ordering: knob("ORD", 1) > 0,
-            counting: knob("CNT", 1) > 0,
-            precedence: knob("PRE", 1) > 0,
+            ordering: true,
+            counting: true,
+            precedence: true,
             after_conflicts: 1_000,
-            unrolling: knob("UNR", 1) > 0,
-            prover: knob("PRV", 1) > 0,
-            lemmas: knob("LEM", 1) > 0,
+            unrolling: true,
+            prover: true,
+            lemmas: true,
             induction: true,
-            symmetry: knob("SYM", 1) > 0,
+            symmetry: true,
         }
     }
 }
@@ -111,24 +111,4 @@ fn halted(halt: Halt, control: &Control) -> Undecided {
         _ => control.stop_reason().unwrap_or("the solver gave up").into(),
     };
     Undecided { reason, ..Undecided::default() }
-}
-
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
-fn dbg(text: String) {
-    if std::env::var("DBG").is_ok() {
-        eprintln!(
-            "DBG {:.2} {text}",
-            std::fs::read_to_string("/proc/thread-self/schedstat")
-                .unwrap()
-                .split(' ')
-                .next()
-                .unwrap()
-                .parse::<f64>()
-                .unwrap()
-                / 1e9
-        );
-    }
 }

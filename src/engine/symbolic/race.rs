@@ -174,9 +174,6 @@ impl<'a> Race<'a> {
                 self.no_initial_state.store(true, Relaxed);
                 return Ok(Verdict::Clean);
             }
-            if level < 30 && self.depth.is_some() || level % 10 == 0 && level < 100 {
-                super::dbg(format!("level {level}"));
-            }
             self.clean_levels.fetch_max(level + 1, Relaxed);
             self.control.progress.reach_depth(level);
         }

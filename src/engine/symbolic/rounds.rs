@@ -18,7 +18,7 @@ use std::ops::ControlFlow;
 
 /// States to sample at the start, and after each overflow.
 const SAMPLE_EFFORT: usize = 2_000;
-/// A proof gives up after this many overflows. Each one at least doubles a range or a capacity.
+/// A proof gives up after this many overflows.
 const PROOF_WIDENINGS: usize = 40;
 /// After this many overflows, counters are taken to be unbounded.
 const WIDENINGS_BEFORE_UNBOUNDED: usize = 5;
@@ -67,7 +67,6 @@ impl<'a> Rounds<'a> {
     }
 
     pub fn run(mut self) -> Outcome {
-        super::dbg("start".into());
         self.sample(&[], self.depth.unwrap_or(usize::MAX));
         if self.may_unbound()
             && self.samples.len() >= SAMPLE_EFFORT / 4
@@ -103,20 +102,8 @@ impl<'a> Rounds<'a> {
 
     fn encode(&self, shapes: &Shapes, gate_budget: usize) -> Result<Machine, Undecided> {
         let stop = || self.control.is_stopped();
-        let machine = Machine::new(self.problem, &self.questions, shapes, gate_budget, self.options.solver, &stop)
-            .map_err(|declined| gap(&[declined]))?;
-        super::dbg(format!(
-            "machine bits {} ints {} actions {} nodes {} checks {} {:?} clean {} growing {:?}",
-            machine.state.bits.len(),
-            machine.state.ints.len(),
-            machine.next.selectors.len(),
-            machine.terms().nodes().len(),
-            machine.checks.len(),
-            machine.solver,
-            self.clean_levels,
-            self.growing
-        ));
-        Ok(machine)
+        Machine::new(self.problem, &self.questions, shapes, gate_budget, self.options.solver, &stop)
+            .map_err(|declined| gap(&[declined]))
     }
 
     fn round(&mut self) -> Result<ControlFlow<()>, Undecided> {

@@ -1,4 +1,4 @@
-//! Model values that look interchangeable, because swapping them maps the layout and Init to themselves.
+//! Values that look interchangeable, because swapping them maps the layout to itself.
 //!
 //! That is only a guess, since CHOOSE can tell them apart. Every image of a lemma is checked before it is used.
 
@@ -19,10 +19,10 @@ const MAX_MODEL_VALUES: usize = 100;
 pub struct Symmetry {
     /// The values within a class are interchangeable.
     pub classes: Vec<Vec<Value>>,
-    pub generators: Vec<Renaming>,
+    generators: Vec<Renaming>,
 }
 
-pub struct Renaming {
+struct Renaming {
     /// The image of each slot, and whether it is negated.
     slots: Vec<(u32, bool)>,
     /// The image of zero and of each integer slot.

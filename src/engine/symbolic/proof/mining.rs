@@ -11,13 +11,15 @@ use rustc_hash::FxHashSet;
 
 /// Pairs are formed among at most this many literals.
 const MAX_LITERALS: usize = 4_000;
+/// With no more bits than this, longer guesses are cheap to check.
+const FEW_BITS: usize = 128;
 const MAX_SITUATIONS: usize = 1_000;
 /// Two literals that would meet less often than this by chance are no evidence of anything.
 const MIN_EXPECTED_MEETINGS: f64 = 8.0;
 /// Differences are guessed among at most this many integers.
 const MAX_QUANTITIES: usize = 40;
 /// How many guesses judge a renaming.
-const JURY: usize = 500;
+const JURY: usize = 100;
 const MAX_BOUND: u64 = 1 << 60;
 
 struct Column {
@@ -37,7 +39,7 @@ impl Guesses {
     /// Whether a renaming mostly turns the best guesses into cubes without samples too.
     pub fn survive(&self, samples: &Samples, rename: &dyn Fn(&Cube) -> Option<Cube>) -> bool {
         let best = &self.pairs[..self.pairs.len().min(JURY)];
-        10 * best.iter().filter_map(rename).filter(|image| samples.meet(image)).count() <= best.len()
+        5 * best.iter().filter_map(rename).filter(|image| samples.meet(image)).count() <= best.len()
     }
 
     /// The singles and about `limit` more cubes, with their images.
@@ -78,7 +80,7 @@ pub fn guess(machine: &Machine, samples: &Samples, cells: &Cells, stop: Stop) ->
     singles.extend(never.into_iter().map(|column| column.cube).chain(bounds));
     let mut columns = most_informative(sometimes, total, MAX_LITERALS);
     // PDR finds longer lemmas about bits by itself, but needs help with those about integers.
-    if !machine.quantities.is_empty() || super::super::knob("CMP", 0) > 0 {
+    if !machine.quantities.is_empty() || machine.state.bits.len() <= FEW_BITS {
         let situations = situations(machine).take(MAX_SITUATIONS).map(|cube| Column::new(samples, cube));
         columns.extend(situations.filter(|column| column.count > 0));
     }

@@ -47,6 +47,7 @@ const HARVEST_SHARE: u32 = 8;
 const FIRST_PATIENCE: usize = 40;
 /// Keeps the variants of the restarts apart from those of the other provers.
 const RESTART_STRIDE: usize = 16;
+const MAX_GUESSES: usize = 5_000;
 const MAX_SEEDS: usize = 4_096;
 
 pub enum Attempt {
@@ -116,20 +117,12 @@ impl Prover<'_> {
             return Ok(Some(Attempt::Misfit { parent, misfit }));
         }
         let (guide, candidates) = self.study(samples, typical);
-        super::dbg(format!(
-            "candidates {} in {}, {} generators",
-            candidates.concat().len(),
-            candidates.len(),
-            guide.symmetry.generators.len()
-        ));
         let lemmas = houdini.inductive_subset(&[], candidates)?.concat();
-        super::dbg(format!("houdini {}", lemmas.len()));
         self.shared.lemmas.lock().clone_from(&lemmas);
         if let Some(attempt) = by_induction(machine, &lemmas, MAX_K, options, stop)? {
             return Ok(Some(attempt));
         }
         self.note_groundwork(&lemmas, &guide);
-        super::dbg("groundwork done".into());
         self.shared.guide.get_or_init(|| guide);
         Ok(None)
     }
@@ -154,7 +147,7 @@ impl Prover<'_> {
             symmetry.add_numbered_processes(machine, |rename| guesses.survive(&samples, rename));
         }
         // Z3 takes much longer over each query.
-        let limit = if machine.solver == Kind::Cadical { super::knob("LIM", 5_000) } else { 1_000 };
+        let limit = if machine.solver == Kind::Cadical { MAX_GUESSES } else { MAX_GUESSES / 5 };
         let candidates = if reductions.lemmas { guesses.families(&samples, &symmetry, limit) } else { Vec::new() };
         (Guide { samples, cells, symmetry, typical }, candidates)
     }
@@ -203,7 +196,6 @@ impl Prover<'_> {
     fn harvest(&self, pdr: &mut Pdr, level: usize, guide: &Guide) -> Result<(), Halt> {
         let frames = &mut pdr.frames;
         let found = self.houdini().inductive_subset(&frames.invariants, frames.levels[level..].concat())?;
-        super::dbg(format!("harvested {} from {level}", found.len()));
         if !found.is_empty() {
             frames.levels[level..].iter_mut().for_each(|families| families.retain(|family| !found.contains(family)));
             self.shared.lemmas.lock().extend(found.concat());

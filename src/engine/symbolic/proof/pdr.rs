@@ -161,9 +161,6 @@ impl<'a> Pdr<'a> {
                 }
             }
         }
-        if std::env::var("LOG").is_ok() {
-            super::super::dbg(format!("L{level} x{} {}", family.len(), self.machine.show(&lemma)));
-        }
         self.frames.add(level, family);
         Ok(level)
     }
@@ -195,10 +192,6 @@ impl<'a> Pdr<'a> {
                 return Ok(Some(level));
             }
         }
-        super::super::dbg(format!(
-            "pdr {:?}",
-            self.frames.levels.iter().map(|l| (l.len(), l.iter().map(Vec::len).sum::<usize>())).collect::<Vec<_>>()
-        ));
         Ok(None)
     }
 }

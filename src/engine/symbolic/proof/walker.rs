@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 /// Gates to evaluate for the samples: about a tenth of a second.
 const WALK_BUDGET: usize = 40_000_000;
-const MAX_SAMPLE_WORDS: usize = 2_000;
+const MAX_SAMPLE_WORDS: usize = 6_000;
 
 pub struct Walker<'a> {
     machine: &'a Machine,
@@ -83,14 +83,23 @@ impl<'a> Walker<'a> {
             self.walk(1, &mut samples);
         }
         // A machine with few bits has few states.
-        let useful = 8 * (machine.state.bits.len() + 2 * machine.state.ints.len());
+        let bits = machine.state.bits.len();
+        let useful = bits * bits.max(16) / 2 + 16 * machine.state.ints.len();
         let words = samples.words() + (WALK_BUDGET / self.cost()).min(useful).min(MAX_SAMPLE_WORDS);
-        for steps in [16, 32, 64, 128].into_iter().cycle() {
+        let mut moving = false;
+        // Many walks go on from where the last ones ended, with other odds.
+        for (steps, restarts) in
+            [(16, true), (32, true), (32, false), (32, false), (32, true)].into_iter().chain([(32, false); 8]).cycle()
+        {
             if seeds.is_empty() || samples.words() >= words || stop() {
                 break;
             }
-            self.load(|_, random| &seeds[(random.f64().powi(6) * seeds.len() as f64) as usize]);
-            self.walk(steps.min(words - samples.words()), &mut samples);
+            if restarts || !moving {
+                self.load(|_, random| &seeds[(random.f64().powi(6) * seeds.len() as f64) as usize]);
+            }
+            let (before, steps) = (samples.words(), steps.min(words - samples.words()));
+            self.walk(steps, &mut samples);
+            moving = samples.words() == before + steps;
         }
         samples.shuffle();
         samples
