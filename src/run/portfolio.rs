@@ -51,7 +51,7 @@ impl Portfolio<'_> {
             let second = scope.spawn(move || {
                 finished.recv_timeout(lead.head_start()).ok();
                 let follow = || if lead == Lead::Search { prove(quiet) } else { search(quiet) };
-                (!quiet.is_stopped()).then(|| with_large_stack(follow)).unwrap_or_default()
+                if quiet.is_stopped() { Outcome::default() } else { with_large_stack(follow) }
             });
             let first = if lead == Lead::Search { search(&shared) } else { prove(&shared) };
             drop(leading);
