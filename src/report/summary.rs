@@ -157,7 +157,9 @@ fn row(run: &Run, name: String, finding: Option<&Finding>) -> Row {
     let length =
         |states: usize| if states == 0 { String::new() } else { format!("trace of {}", count(states, "state")) };
     let (status, extent) = match &finding.answer {
-        Answer::Holds(extent) => (if is_goal { "not reached" } else { "holds" }, describe(*extent)),
+        Answer::Holds(extent) if is_goal => ("not reached", describe(*extent)),
+        Answer::Holds(extent @ (Extent::Exhaustive | Extent::Proved)) => ("holds", describe(*extent)),
+        Answer::Holds(extent) => ("not violated", describe(*extent)),
         Answer::Violated(trace) => (if is_goal { "reached" } else { "violated" }, length(trace.states.len())),
         Answer::Error(trace, _) => ("fails", length(trace.states.len())),
         Answer::NotInductive(_) => ("not inductive", String::new()),

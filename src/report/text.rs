@@ -21,7 +21,7 @@ const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 
 /// Later errors are mostly consequences of these.
 const MAX_ERRORS: usize = 20;
-const MAX_VALUE_LINES: usize = 200;
+const MAX_STATE_LINES: usize = 500;
 /// A state of more lines is not shown again after the trace.
 const MAX_RECAP: usize = 40;
 /// A smaller chance that fingerprints collided is not worth the reader's attention.
@@ -70,7 +70,7 @@ pub fn findings(run: &Run, layout: Layout) -> String {
         sections.push(snippet::render(
             &run.problem.sources,
             "Not decided",
-            &Diagnostic::new(&undecided.reason).label(span, "here"),
+            &Diagnostic::new("because of this").label(span, "here"),
         ));
     }
     let stories = story::stories(run, layout.all_failures);
@@ -141,9 +141,7 @@ fn trace(sources: &Sources, story: &Story, layout: Layout, titled: bool) -> Stri
         lines.push(format!("{rail}{:width$}  {title}", index + 1));
         let before = index.checked_sub(1).filter(|_| !layout.full_trace).map(|before| &story.frames[before]);
         let body = before.map_or_else(|| assignments(frame), |before| differences(before, frame));
-        lines.extend(
-            body.iter().flat_map(|item| abridged(item, layout)).map(|line| format!("{rail}{:width$}    {line}", "")),
-        );
+        lines.extend(abridged(&body, layout).map(|line| format!("{rail}{:width$}    {line}", "")));
         if index == loop_start {
             lines.push(paint(
                 DOUBTFUL,
@@ -169,12 +167,12 @@ fn trace(sources: &Sources, story: &Story, layout: Layout, titled: bool) -> Stri
     lines.join("\n")
 }
 
-fn abridged(item: &str, layout: Layout) -> Vec<String> {
-    let limit = if layout.full_trace { usize::MAX } else { MAX_VALUE_LINES };
-    let rest = item.lines().count().saturating_sub(limit);
-    let ellipsis = (rest > 0)
-        .then(|| paint(FAINT, format!("  ... and {}, which --full-trace shows", words::count(rest, "more line"))));
-    item.lines().take(limit).map(String::from).chain(ellipsis).collect()
+fn abridged(items: &[String], layout: Layout) -> impl Iterator<Item = String> {
+    let lines = items.iter().flat_map(|item| item.lines());
+    let limit = if layout.full_trace { usize::MAX } else { MAX_STATE_LINES };
+    let rest = lines.clone().count().saturating_sub(limit);
+    let ellipsis = format!("... and {}, which --full-trace shows", words::count(rest, "more line"));
+    lines.take(limit).map(String::from).chain((rest > 0).then(|| paint(FAINT, ellipsis)))
 }
 
 /// How far the lines of a state are indented at most.

@@ -101,6 +101,14 @@ fn induction() {
 }
 
 #[test]
+fn answers_short_of_a_pass() {
+    let bmc = |fallback| Options { method: Method::Bmc { depth: 3, fallback }, ..evaluator() };
+    snapshot("bounded", &run_with(&example("counter/CounterCas"), &bmc(true)).to_string());
+    snapshot("liveness_left_undecided", &run_with(&example("counter/CounterEvict"), &bmc(false)).to_string());
+    report("unlistable_choice", &input("VARIABLE x\nInit == x = 0\nNext == x' \\in Nat", ""));
+}
+
+#[test]
 fn errors_in_the_input() {
     snapshot("unknown_names", &rejection("Limit == 3\nA == Limt + 1\nB == SumSet({Limit})\nC == A(1)", "").to_string());
     snapshot("incomplete_model", &rejection("CONSTANT N\nVARIABLE x\nInit == x = N", "").to_string());
