@@ -127,7 +127,9 @@ impl<'a> Bounded<'a> {
             let bad = failures.iter().filter(|failure| failure.0 == concern).map(|failure| failure.1).collect_vec();
             let up_to_renaming = witness.is_none() && ![Concern::Overflow, error].contains(&concern);
             let patient = concern != Concern::Overflow || !self.asks_for_room;
-            if known_clean || !self.solve(&bad, up_to_renaming, patient)? {
+            // That a level was clean under other shapes says nothing of what this encoding cannot hold or express.
+            let is_ruled_out = known_clean && ![Concern::Overflow, error].contains(&concern);
+            if is_ruled_out || !self.solve(&bad, up_to_renaming, patient)? {
                 bad.iter().for_each(|&bad| self.unrolling.solver.assert(!bad));
                 continue;
             }

@@ -4,7 +4,7 @@ use super::grammar::*;
 use super::tape::Tape;
 
 /// Hides an action from the sampling that shapes are guessed from, so that overflow and widening get their turn.
-const NEEDLE: &str = r"\E needle \in 1..1500 : needle = 1234 /\ ";
+const NEEDLE: &str = r"\E needle \in 1..6000 : needle = 1234 /\ ";
 
 #[derive(Clone)]
 pub struct Spec {

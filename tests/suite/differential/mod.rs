@@ -184,3 +184,18 @@ fn disagree(rival: &str, spec: &Spec, expected: &Summary, found: &Summary) -> bo
         _ => !same_failure,
     }
 }
+
+/// The power cannot be encoded once `z` is widened to an unbounded integer, though the first levels were clean before.
+#[test]
+fn widening_does_not_assume_away_what_it_cannot_encode() {
+    let body = r"EXTENDS Integers
+VARIABLES y, z
+Init == y = 0 /\ z = -1
+Next == \/ y' = (2 ^ (z % 3)) % 2 /\ UNCHANGED z
+        \/ \E k \in 1..9000 : k = 1234 /\ z' = (z % 4) - 1 /\ UNCHANGED y
+Inv == <<y, z>> # <<1, 1>>
+";
+    let spec = Spec { body: body.into(), config: "INIT Init NEXT Next ".into(), questions: "INVARIANT Inv".into() };
+    let found = check("induct", &spec);
+    assert!(matches!(found.verdict, Verdict::Invariant | Verdict::Unknown), "{found:?}");
+}
