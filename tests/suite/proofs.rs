@@ -64,6 +64,8 @@ fn k_induction_checks_its_base() {
         |first: i32| format!("VARIABLES a, b\nInit == a = {first} /\\ b = 0\nNext == a' = 0 /\\ b' = a\nInv == b = 0");
     expect(INDUCT, &spec(0), PLAIN, Verdict::Ok, 0);
     expect(INDUCT, &spec(1), PLAIN, Verdict::Invariant, 2);
+    let alone = Options { reductions: Reductions { unrolling: false, ..Reductions::default() }, ..options(INDUCT) };
+    assert_eq!(run_with(&input(&spec(1), PLAIN), &alone).verdict(), Verdict::Invariant);
 }
 
 #[test]
@@ -80,6 +82,10 @@ fn a_deep_violation_comes_back_as_a_trace() {
 #[test]
 fn nothing_is_proved_by_shapes_that_are_too_narrow() {
     expect(INDUCT, &format!("{LOCKED}Inv == Len(q) < 3"), PLAIN, Verdict::Invariant, 5);
+    assert_eq!(
+        run_with(&input(&format!("{LOCKED}Inv == Len(q) < 3"), PLAIN), &pdr_alone()).verdict(),
+        Verdict::Invariant
+    );
     expect(INDUCT, &format!("{LOCKED}Inv == Len(q) = x"), PLAIN, Verdict::Ok, 0);
 }
 
@@ -149,4 +155,23 @@ fn check_names_the_variable_that_keeps_growing() {
         run_with(&input(spec, PLAIN), &Options { timeout: Some(Duration::from_secs(seconds)), ..options(Method::Auto) })
     };
     assert!([1, 4, 16].into_iter().map(limited).any(|run| reason(&run).contains("the variable log keeps growing")));
+}
+
+#[test]
+fn a_lemma_that_needs_narrow_shapes_is_not_reported_as_proved() {
+    // Within any shape that is ever tried `q` is short, but it grows for ever.
+    let spec = "VARIABLE q\nInit == q = <<>>\nNext == q' = Append(q, 0)\nInv == Len(q) < 100000";
+    let run = run_with(&input(spec, PLAIN), &Options { timeout: Some(Duration::from_secs(2)), ..pdr_alone() });
+    assert!(matches!(run.outcome.answer(Question::Invariant(0)), Some(Answer::Unknown(_))));
+}
+
+#[test]
+fn a_guess_that_fails_in_a_rare_initial_state_is_dropped() {
+    // Every sample has `a = b`, and every step keeps that.
+    let spec = r"VARIABLES a, b, n
+Init == a \in BOOLEAN /\ n = 0 /\ \E key \in 0..1000000000 : b = (a # (key = 123456789))
+Next == a' = ~a /\ b' = ~b /\ n' = (n + 1) % 9
+Inv == n = 8 => a = b";
+    let options = Options { reductions: Reductions { unrolling: false, ..Reductions::default() }, ..options(INDUCT) };
+    assert_eq!(run_with(&input(spec, PLAIN), &options).verdict(), Verdict::Invariant);
 }

@@ -128,3 +128,15 @@ fn proofs_agree_with_the_search_under_each_reduction() {
         }
     });
 }
+
+#[test]
+fn a_constraint_can_force_an_order_on_independent_actions() {
+    let spec = r"VARIABLES x, y
+Init == x = 0 /\ y = 0
+Next == (x < 2 /\ x' = x + 1 /\ y' = y) \/ (y < 2 /\ y' = y + 1 /\ x' = x)
+Behind == x <= y
+Inv == x + y < 4";
+    let protocol = input(spec, "INIT Init NEXT Next INVARIANT Inv CONSTRAINT Behind");
+    let run = run_with(&protocol, &Options { reductions: Reductions { ordering: true, ..NONE }, ..options(bmc(6)) });
+    assert_eq!(summary(&run), (Verdict::Invariant, Some("Inv"), 5));
+}
