@@ -159,9 +159,13 @@ fn check_names_the_variable_that_keeps_growing() {
 
 #[test]
 fn a_lemma_that_needs_narrow_shapes_is_not_reported_as_proved() {
-    // Within any shape that is ever tried `q` is short, but it grows for ever.
-    let spec = "VARIABLE q\nInit == q = <<>>\nNext == q' = Append(q, 0)\nInv == Len(q) < 100000";
-    let run = run_with(&input(spec, PLAIN), &Options { timeout: Some(Duration::from_secs(2)), ..pdr_alone() });
+    // Until the shapes let `open` be true, `x = 0` is inductive. What follows that cannot be encoded.
+    let spec = r#"VARIABLES open, x
+Init == open = FALSE /\ x = 0
+Next == \/ \E key \in 0..1000000000 : key * 3 = 370370367 /\ open' = TRUE /\ x' = x
+        \/ open /\ x' = RandomElement({1, 2}) /\ open' = open
+Inv == x = 0"#;
+    let run = run_with(&input(spec, PLAIN), &pdr_alone());
     assert!(matches!(run.outcome.answer(Question::Invariant(0)), Some(Answer::Unknown(_))));
 }
 
@@ -173,5 +177,20 @@ Init == a \in BOOLEAN /\ n = 0 /\ \E key \in 0..1000000000 : b = (a # (key = 123
 Next == a' = ~a /\ b' = ~b /\ n' = (n + 1) % 9
 Inv == n = 8 => a = b";
     let options = Options { reductions: Reductions { unrolling: false, ..Reductions::default() }, ..options(INDUCT) };
+    assert_eq!(run_with(&input(spec, PLAIN), &options).verdict(), Verdict::Invariant);
+}
+
+#[test]
+fn a_guess_falls_with_the_guess_that_it_rested_on() {
+    // No walk finds the keys, so only the solver can refute `~a`, and after that `~b`.
+    let spec = r"VARIABLES a, b
+Init == a = FALSE /\ b = FALSE
+Next == \E key \in 0..1000000000 : \/ key * 3 = 370370367 /\ a' = TRUE /\ b' = b
+                                   \/ key * 7 = 864197523 /\ a /\ b' = TRUE /\ a' = a
+Inv == ~b";
+    let options = Options {
+        reductions: Reductions { unrolling: false, induction: false, ..Reductions::default() },
+        ..options(INDUCT)
+    };
     assert_eq!(run_with(&input(spec, PLAIN), &options).verdict(), Verdict::Invariant);
 }

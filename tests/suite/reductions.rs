@@ -1,7 +1,7 @@
 //! Random protocols, on which every reduction of the solver engines must agree with explicit search.
 
 use crate::helper::{input, run_with};
-use crate::solving::{INDUCT, bmc, options, summary};
+use crate::solving::{INDUCT, PLAIN, bmc, options, summary};
 use fastrand::Rng;
 use tla_smt::engine::explicit::Source;
 use tla_smt::engine::symbolic::Reductions;
@@ -139,4 +139,14 @@ Inv == x + y < 4";
     let protocol = input(spec, "INIT Init NEXT Next INVARIANT Inv CONSTRAINT Behind");
     let run = run_with(&protocol, &Options { reductions: Reductions { ordering: true, ..NONE }, ..options(bmc(6)) });
     assert_eq!(summary(&run), (Verdict::Invariant, Some("Inv"), 5));
+}
+
+#[test]
+fn an_action_may_follow_a_later_one_whose_result_it_reads() {
+    let spec = r"VARIABLES x, y
+Init == x = 0 /\ y = 0
+Next == (x = 1 /\ y' = 1 /\ x' = x) \/ (x' = 1 /\ y' = y)
+Inv == y = 0";
+    let options = Options { reductions: Reductions { ordering: true, ..NONE }, ..options(bmc(4)) };
+    assert_eq!(summary(&run_with(&input(spec, PLAIN), &options)), (Verdict::Invariant, Some("Inv"), 3));
 }

@@ -71,7 +71,7 @@ impl<'a> Bounded<'a> {
             return Err(Halt::Failed(format!("{} steps of this spec take too much memory", self.level)));
         }
         let machine = self.unrolling.machine;
-        let failures = match self.level.checked_sub(1) {
+        let mut failures = match self.level.checked_sub(1) {
             None => {
                 let failures =
                     machine.checks_at(Timing::Init).map(|check| (check.concern, self.unrolling.in_init(check.bad)));
@@ -93,6 +93,8 @@ impl<'a> Bounded<'a> {
                 failures
             }
         };
+        // A state that only looks stuck to this machine must not be assumed away.
+        failures.retain(|failure| !known_clean || failure.0 != Concern::Question(Question::Deadlock));
         if let Some(witness) = self.settle(&failures, known_clean)? {
             return Ok(Some(witness));
         }

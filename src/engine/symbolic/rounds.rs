@@ -28,6 +28,13 @@ const ROOM_GROWTH: usize = 8;
 const ROOM_STEPS: usize = 16;
 const DEADLOCK_REFINEMENTS: usize = 200;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Integers {
+    MayUnbound,
+    Unbounded,
+    StayBounded,
+}
+
 pub struct Rounds<'a> {
     problem: &'a Problem,
     /// `None` asks for a proof.
@@ -41,6 +48,7 @@ pub struct Rounds<'a> {
     clean_levels: usize,
     widenings: usize,
     may_make_room: bool,
+    integers: Integers,
     /// The variable that last outgrew its shape.
     growing: Option<usize>,
     groundwork: Groundwork,
@@ -60,6 +68,12 @@ impl<'a> Rounds<'a> {
             clean_levels: 0,
             widenings: 0,
             may_make_room: depth.is_some(),
+            // Within a depth every counter is bounded, and bits are faster than integers.
+            integers: if depth.is_none() && options.solver != SolverChoice::Cadical {
+                Integers::MayUnbound
+            } else {
+                Integers::StayBounded
+            },
             growing: None,
             groundwork: Groundwork::default(),
             outcome: Outcome::default(),
@@ -68,11 +82,11 @@ impl<'a> Rounds<'a> {
 
     pub fn run(mut self) -> Outcome {
         self.sample(&[], self.depth.unwrap_or(usize::MAX));
-        if self.may_unbound()
+        if self.integers == Integers::MayUnbound
             && self.samples.len() >= SAMPLE_EFFORT / 4
             && growth::growing_variable(self.problem, self.control).is_some()
         {
-            self.shapes.unbound_integers();
+            self.unbound_integers();
         }
         loop {
             match self.round() {
@@ -90,9 +104,20 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    /// Within a depth every counter is bounded, and bits are faster than integers.
-    fn may_unbound(&self) -> bool {
-        self.depth.is_none() && self.options.solver != SolverChoice::Cadical
+    fn unbound_integers(&mut self) {
+        self.integers = Integers::Unbounded;
+        self.shapes.unbound_integers();
+    }
+
+    /// Some operators, such as `^`, are only encoded for bounded integers. Returns whether they were unbounded.
+    fn bound_integers(&mut self) -> bool {
+        let were_unbounded = self.integers == Integers::Unbounded;
+        if were_unbounded {
+            self.integers = Integers::StayBounded;
+            let seen = std::mem::replace(&mut self.shapes, Shapes::new(self.problem));
+            self.shapes.absorb(&seen);
+        }
+        were_unbounded
     }
 
     fn sample(&mut self, from: &[State], steps: usize) {
@@ -199,10 +224,11 @@ impl<'a> Rounds<'a> {
     fn fail(&mut self, machine: &Machine, path: Path) -> Result<ControlFlow<()>, Undecided> {
         let referee = Referee::new(self.problem, self.control);
         let gaps = &machine.system.gaps;
-        let may_be_bound =
-            path.concern == Concern::Question(Question::Evaluation) && gaps.iter().any(|gap| gap.is_bound);
+        let may_be_gap = path.concern == Concern::Question(Question::Evaluation);
+        let may_be_bound = may_be_gap && gaps.iter().any(|gap| gap.is_bound);
         let (question, answer) = match referee.replay(path, &self.questions, gaps) {
             Err(_) if may_be_bound && self.shapes.reach_further() => return Ok(ControlFlow::Continue(())),
+            Err(_) if may_be_gap && self.bound_integers() => return Ok(ControlFlow::Continue(())),
             replayed => replayed?,
         };
         self.questions.answer(question, answer);
@@ -236,8 +262,8 @@ impl<'a> Rounds<'a> {
         self.shapes.widen(&misfit);
         let steps_left = self.depth.map_or(usize::MAX, |depth| depth.saturating_sub(states.len()));
         self.sample(&[misfit], steps_left);
-        if self.may_unbound() && self.widenings >= WIDENINGS_BEFORE_UNBOUNDED {
-            self.shapes.unbound_integers();
+        if self.integers == Integers::MayUnbound && self.widenings >= WIDENINGS_BEFORE_UNBOUNDED {
+            self.unbound_integers();
         }
         Ok(())
     }
