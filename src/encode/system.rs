@@ -102,7 +102,7 @@ pub fn encode(problem: &Problem, shapes: &Shapes, request: &Request) -> Result<S
         stop: request.stop,
     };
     let lessons = Lessons { unbounded: shapes.unbounded && request.target == Target::Solver, ..Lessons::default() };
-    let shapes = shapes.generalized(request.target);
+    let shapes = shapes.generalized();
     let syms = Arc::new(OnceLock::new());
     let (system, encoder) = Encoder::run(&problem.program, limits, lessons, |encoder| {
         let layout = Layout::plan(&shapes, request.target, &mut encoder.lessons.unbounded);

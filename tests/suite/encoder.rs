@@ -15,7 +15,8 @@ use tla_smt::value::{State, Value};
 
 fn load(body: &str) -> Problem {
     let config = "INIT Init NEXT Next INVARIANT Inv CONSTANTS Nil = Nil P = {p, q, r}";
-    Problem::load(&input(&format!("CONSTANTS Nil, P\n{body}"), config)).ok().expect("the spec should load")
+    Problem::load(&input(&format!("CONSTANTS Nil, P\n{body}"), config))
+        .unwrap_or_else(|rejection| panic!("{rejection}"))
 }
 
 fn system(problem: &Problem, shapes: &Shapes, target: Target) -> System {
@@ -217,6 +218,7 @@ fn action_shapes() {
           Next == \/ y' > x /\ Step /\ x' \in {0, y'} /\ ~f'
                   \/ ~ENABLED Step /\ f' /\ 0 = y' /\ \A k \in {x} \cap 1..2 : x' = k - 1
                   \/ (x = 0 \/ 6 \div x > 2) /\ y = 2 /\ UNCHANGED <<x, y>> /\ f' = ~f
+                  \/ UNCHANGED <<x, y, f>> /\ (y = 0 \/ 6 \div y > 2)
           Inv == ENABLED <<Step /\ UNCHANGED x>>_<<x, y>> => ~f",
     );
 }

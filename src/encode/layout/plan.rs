@@ -180,7 +180,7 @@ impl Planner {
 
     fn slots(&mut self, shape: &Shape, mut key: Shape, value: Option<Shape>, longest: usize, place: &Place) -> Body {
         key.inherit_misses(shape.misses.div_ceil(ENDLESS_MISSES / 2));
-        key.generalize(self.target);
+        key.generalize();
         let outer = self.in_slot.clone();
         self.in_slot.get_or_insert_with(|| place.clone());
         let slots = (0..longest.max(1) + shape.misses.checked_ilog2().unwrap_or(0) as usize).map(|_| Slot {

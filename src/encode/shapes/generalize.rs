@@ -1,7 +1,6 @@
 //! From what was seen to what is likely, so that fewer encodings overflow. None of it affects a verdict.
 
 use super::{FunctionShape, Shape, Shapes};
-use crate::encode::Target;
 use crate::value::{Func, Value};
 use itertools::Itertools;
 
@@ -11,11 +10,11 @@ const CLOSURE_LIMIT: usize = 20_000;
 const PRODUCT_LIMIT: usize = 1500;
 
 impl Shapes {
-    pub(in crate::encode) fn generalized(&self, target: Target) -> Vec<Shape> {
+    pub(in crate::encode) fn generalized(&self) -> Vec<Shape> {
         let mut variables = self.variables.clone();
         for shape in &mut variables {
             shape.close_under(&self.generators);
-            shape.generalize(target);
+            shape.generalize();
         }
         variables
     }
@@ -30,7 +29,7 @@ impl Shape {
         }
     }
 
-    pub(in crate::encode) fn generalize(&mut self, target: Target) {
+    pub(in crate::encode) fn generalize(&mut self) {
         if let Some(function) = &mut self.function {
             if function.is_uniform() {
                 let shared = function.all_values();
@@ -40,7 +39,7 @@ impl Shape {
                 }
                 function.entries.values_mut().for_each(|shape| *shape = shared.clone());
             }
-            function.entries.values_mut().for_each(|shape| shape.generalize(target));
+            function.entries.values_mut().for_each(|shape| shape.generalize());
         }
         if let Some(set) = self.set.as_mut().filter(|_| self.misses > 1) {
             let guesses = likely_elements(&set.elements.iter().collect_vec(), self.misses);

@@ -46,6 +46,11 @@ impl Branch {
         matches!(self.mode, Mode::Init | Mode::Invariant)
     }
 
+    /// Once every variable has a value, the rest of the action is a plain predicate.
+    fn is_complete(&self) -> bool {
+        !self.values.contains(&Sym::UNASSIGNED)
+    }
+
     /// Whether both have assigned the same variables.
     pub(super) fn is_level_with(&self, other: &Branch) -> bool {
         self.values.iter().zip(other.values.iter()).all(|(&a, &b)| (a == Sym::UNASSIGNED) == (b == Sym::UNASSIGNED))
@@ -73,11 +78,10 @@ impl Encoder<'_> {
         let mut branches = Vec::new();
         self.walk(action, &Env::default(), self.start(mode), &mut branches);
         branches.retain(|branch| {
-            let complete = !branch.values.contains(&Sym::UNASSIGNED);
-            if !complete {
+            if !branch.is_complete() {
                 self.at(action, |this| this.gap_if(branch.guard, "a step may leave a variable without a value"));
             }
-            complete
+            branch.is_complete()
         });
         branches
     }
@@ -85,19 +89,16 @@ impl Encoder<'_> {
     pub(super) fn enabled(&mut self, action: ExprId, own: &[VarId], env: &Env) -> Bit {
         let mut start = self.start(Mode::Enabled);
         own.iter().for_each(|variable| Rc::make_mut(&mut start.values)[variable.index()] = Sym::UNASSIGNED);
-        self.can_finish(action, env, start)
-    }
-
-    /// Whether `action` leads to the next state, by way of states that it makes up.
-    pub(super) fn is_step(&mut self, action: ExprId, env: &Env) -> Bit {
-        let values =
-            (0..self.program.variables.len() as u32).map(|index| self.slot(self.scope.next, VarId(index))).collect();
-        self.can_finish(action, env, Branch { values, ..self.start(Mode::Enabled) })
-    }
-
-    fn can_finish(&mut self, action: ExprId, env: &Env, start: Branch) -> Bit {
         let mut branches = Vec::new();
         self.walk(action, env, start, &mut branches);
+        self.terms.any(branches.iter().map(|branch| branch.guard))
+    }
+
+    /// Whether `before \cdot after` leads to the next state.
+    pub(super) fn composes(&mut self, before: ExprId, after: ExprId, env: &Env) -> Bit {
+        let values = (0..self.program.variables.len() as u32).map(|index| self.slot(self.scope.next, VarId(index)));
+        let (end, mut branches) = (Branch { values: values.collect(), ..self.start(Mode::Enabled) }, Vec::new());
+        self.walk_composition(before, after, env, end, &mut branches);
         self.terms.any(branches.iter().map(|branch| branch.guard))
     }
 
@@ -138,9 +139,7 @@ impl Encoder<'_> {
         if out.len() > BRANCH_LIMIT {
             return self.at(expr, |this| this.halt(format!("the action has more than {BRANCH_LIMIT} cases")));
         }
-        if !self.concerns(&branch, expr, env)
-            || (branch.assigns_unprimed() && !branch.values.contains(&Sym::UNASSIGNED))
-        {
+        if !self.concerns(&branch, expr, env) || branch.is_complete() {
             let gaps = self.gaps.len();
             let (holds, trouble) = self.isolated(|this| this.condition(expr, env, &branch));
             // A quantifier over a set that cannot be listed may still be a choice for the solver.
@@ -153,7 +152,7 @@ impl Encoder<'_> {
     }
 
     fn condition(&mut self, expr: ExprId, env: &Env, branch: &Branch) -> Bit {
-        let exhaustive = matches!(branch.mode, Mode::Init | Mode::Next);
+        let exhaustive = matches!(branch.mode, Mode::Init | Mode::Next) && !branch.is_complete();
         self.within(branch, expr, env, |this| {
             this.in_scope(Scope { exhaustive, ..this.scope }, |this| this.tail_test(expr, env))
         })

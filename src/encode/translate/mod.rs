@@ -237,7 +237,7 @@ impl Encoder<'_> {
                     _ => self.terms.and(changes, steps),
                 }
             }
-            Expr::Compose(..) => self.is_step(expr, env),
+            &Expr::Compose(before, after) => self.composes(before, after, env),
             Expr::Enabled { action, own } => self.enabled(*action, own, env),
             _ => return self.translate_value(expr, env),
         };
