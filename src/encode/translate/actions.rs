@@ -46,9 +46,13 @@ impl Branch {
         matches!(self.mode, Mode::Init | Mode::Invariant)
     }
 
-    /// Once every variable has a value, the rest of the action is a plain predicate.
     fn is_complete(&self) -> bool {
         !self.values.contains(&Sym::UNASSIGNED)
+    }
+
+    /// Once every variable has a value, the rest of the action is a plain predicate, except under ENABLED.
+    fn only_tests(&self) -> bool {
+        self.mode != Mode::Enabled && self.is_complete()
     }
 
     /// Whether both have assigned the same variables.
@@ -139,7 +143,7 @@ impl Encoder<'_> {
         if out.len() > BRANCH_LIMIT {
             return self.at(expr, |this| this.halt(format!("the action has more than {BRANCH_LIMIT} cases")));
         }
-        if !self.concerns(&branch, expr, env) || branch.is_complete() {
+        if !self.concerns(&branch, expr, env) || branch.only_tests() {
             let gaps = self.gaps.len();
             let (holds, trouble) = self.isolated(|this| this.condition(expr, env, &branch));
             // A quantifier over a set that cannot be listed may still be a choice for the solver.
@@ -152,7 +156,7 @@ impl Encoder<'_> {
     }
 
     fn condition(&mut self, expr: ExprId, env: &Env, branch: &Branch) -> Bit {
-        let exhaustive = matches!(branch.mode, Mode::Init | Mode::Next) && !branch.is_complete();
+        let exhaustive = branch.mode != Mode::Invariant && !branch.only_tests();
         self.within(branch, expr, env, |this| {
             this.in_scope(Scope { exhaustive, ..this.scope }, |this| this.tail_test(expr, env))
         })

@@ -81,7 +81,7 @@ impl<'p> Evaluated<'p> {
     /// Adds a candidate to the initial states, if it is one.
     pub fn judge(&self, work: &mut Work, candidate: &[Value], rank: u64) {
         let mut faults = Vec::new();
-        if truth(self.checker.evaluator.is_initial(self.setting.behavior.init, candidate, &[]), &mut faults) {
+        if truth(self.checker.evaluator.holds(self.setting.behavior.init, candidate, &[]), &mut faults) {
             self.admit_initial(work, candidate, fingerprint(candidate), rank);
         }
         work.blame(&mut faults, 0, None);
