@@ -77,8 +77,8 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> std::io::Result<()> {
         return Err(std::io::ErrorKind::PermissionDenied.into());
     }
     let folder = Path::new(".").join(path.parent().unwrap_or(&path));
-    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-    file.write_all(contents)?;
+    let file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+    file.as_file().write_all(contents)?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
