@@ -182,12 +182,13 @@ Inv == n = 8 => a = b";
 
 #[test]
 fn a_guess_falls_with_the_guess_that_it_rested_on() {
-    // No walk finds the keys, so only the solver can refute `~a`, and after that `~b`.
-    let spec = r"VARIABLES a, b
-Init == a = FALSE /\ b = FALSE
-Next == \E key \in 0..1000000000 : \/ key * 3 = 370370367 /\ a' = TRUE /\ b' = b
-                                   \/ key * 7 = 864197523 /\ a /\ b' = TRUE /\ a' = a
-Inv == ~b";
+    // No walk finds the keys, so only the solver can refute `a = b`, and after that `b = c`.
+    let spec = r"VARIABLES a, b, c
+Init == a = FALSE /\ b = FALSE /\ c = FALSE
+Next == \/ a' = ~a /\ b' = ~b /\ c' = ~c
+        \/ \E key \in 0..1000000000 : \/ key * 3 = 370370367 /\ a' = ~a /\ UNCHANGED <<b, c>>
+                                      \/ key * 7 = 864197523 /\ a # b /\ c' = ~c /\ UNCHANGED <<a, b>>
+Inv == b = c";
     let options = Options {
         reductions: Reductions { unrolling: false, induction: false, ..Reductions::default() },
         ..options(INDUCT)
