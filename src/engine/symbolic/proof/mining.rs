@@ -11,8 +11,7 @@ use rustc_hash::FxHashSet;
 
 /// Pairs are formed among at most this many literals.
 const MAX_LITERALS: usize = 4_000;
-/// With no more bits than this, longer guesses are cheap to check.
-const FEW_BITS: usize = 128;
+
 const MAX_SITUATIONS: usize = 1_000;
 /// Two literals that would meet less often than this by chance are no evidence of anything.
 const MIN_EXPECTED_MEETINGS: f64 = 8.0;
@@ -80,7 +79,7 @@ pub fn guess(machine: &Machine, samples: &Samples, cells: &Cells, stop: Stop) ->
     singles.extend(never.into_iter().map(|column| column.cube).chain(bounds));
     let mut columns = most_informative(sometimes, total, MAX_LITERALS);
     // PDR finds longer lemmas about bits by itself, but needs help with those about integers.
-    if !machine.quantities.is_empty() || machine.state.bits.len() <= FEW_BITS {
+    if !machine.quantities.is_empty() {
         let situations = situations(machine).take(MAX_SITUATIONS).map(|cube| Column::new(samples, cube));
         columns.extend(situations.filter(|column| column.count > 0));
     }
