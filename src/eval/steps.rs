@@ -98,12 +98,13 @@ impl Evaluator<'_> {
         Ok(None)
     }
 
-    /// Whether `state` satisfies `init`. See [`Choices::Witnesses`].
+    /// Whether `state` satisfies `init`. A branch without a value does not count, and is no error.
+    /// See [`Choices::Witnesses`].
     pub fn is_initial(&self, init: ExprId, state: &[Value], witnesses: &[Value]) -> EvalResult<bool> {
         self.replays(init, None, state, witnesses)
     }
 
-    /// Whether `action` leads from `current` to `next`. See [`Choices::Witnesses`].
+    /// Whether `action` leads from `current` to `next`, in the manner of [`Self::is_initial`].
     pub fn is_successor(
         &self,
         action: ExprId,
