@@ -142,7 +142,8 @@ impl<'p> Evaluated<'p> {
         if !goals.atoms.is_empty() {
             work.harvest.add_step(place, None, self.letter(in_state.clone(), state, Some(state), faults));
         }
-        let is_natural = work.harvest.first + place < NATURAL_PREFIX && self.setting.source != Source::Circuit;
+        let is_early = work.harvest.first + place < NATURAL_PREFIX && self.setting.source != Source::Circuit;
+        let is_natural = is_early || !problem.symmetry.is_empty() || problem.view.is_some();
         let mut observed = options.observer.map(|_| Vec::new());
         let (mut count, mut step_faults) = (0, Vec::new());
         let result = self.checker.evaluator.steps(behavior.next, state, Choices::All, &mut |step| {

@@ -332,7 +332,7 @@ impl Batch<'_> {
     fn offer(&mut self, keys: Option<&[u64]>) -> (Vec<u32>, Vec<(u32, u32)>) {
         let Runner { edges, prints, .. } = &self.scratch;
         let Work { harvest, index, seen, .. } = self.work;
-        let keys = keys.unwrap_or(prints);
+        let (is_natural, keys) = (keys.is_some(), keys.unwrap_or(prints));
         let mut candidate_of = vec![u32::MAX; edges.len()];
         let mut edge_of = vec![0; edges.len()];
         index.reset(edges.len() / 2);
@@ -340,8 +340,8 @@ impl Batch<'_> {
         for edge in self.stuttering..edges.len() {
             let (parent, print) = (edges.parents[edge], prints[edge]);
             if !self.doubts.whole.contains(parent as usize) && self.is_cut.get(edge) != Some(&true) {
-                let (candidate, is_least) =
-                    index.offer(&mut harvest.candidates, keys[edge], print, Arrival { parent, rank: print });
+                let arrival = Arrival { parent, rank: if is_natural { edge as u64 } else { print } };
+                let (candidate, is_least) = index.offer(&mut harvest.candidates, keys[edge], print, arrival);
                 candidate_of[edge] = candidate;
                 let least = &mut edge_of[candidate as usize];
                 *least = select_unpredictable(is_least, edge as u32, *least);
