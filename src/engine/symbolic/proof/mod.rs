@@ -119,10 +119,11 @@ impl Prover<'_> {
         let (guide, candidates) = self.study(samples, typical);
         let lemmas = houdini.inductive_subset(&[], candidates)?.concat();
         self.shared.lemmas.lock().clone_from(&lemmas);
+        self.note_groundwork(&lemmas, &guide);
         if let Some(attempt) = by_induction(machine, &lemmas, MAX_K, options, stop)? {
             return Ok(Some(attempt));
         }
-        self.note_groundwork(&lemmas, &guide);
+
         self.shared.guide.get_or_init(|| guide);
         Ok(None)
     }
