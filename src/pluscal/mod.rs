@@ -126,6 +126,10 @@ pub fn parse_module(id: FileId, text: &str, prefer: Prefer) -> Parsed<Expanded> 
     if stored_units.is_empty() && has_behavior() {
         return as_written(file, Stored::Unrelated);
     }
+    if let Some(unit) = units[..region.end].last().filter(|unit| unit.span.end as usize > place.lines.end) {
+        let error = Diagnostic::new("a definition runs past the end of the translation").label(unit.span, "this one");
+        return if stored_units.is_empty() { Err(vec![error]) } else { as_written(file, Stored::Unverifiable(error)) };
+    }
     let others = || units[..region.start].iter().chain(&units[region.end..]);
     let may_be_edited = !stored_units.is_empty() && !place.is_untouched(text);
     let precedent = if may_be_edited { stored_units } else { &[] };

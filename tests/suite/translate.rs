@@ -76,6 +76,12 @@ fn an_algorithm_that_cannot_be_translated_is_no_pass() {
 }
 
 #[test]
+fn text_that_continues_the_translation_past_its_marker_is_not_dropped() {
+    let continued = translated(SPEC).replace("Small ==", "  /\\ TRUE\nSmall ==");
+    assert_eq!(outcome(&continued), (Verdict::Unknown, true));
+}
+
+#[test]
 fn older_habits_and_added_definitions_are_no_difference() {
     let spec = r#"---- MODULE Old ----
 EXTENDS TLC
