@@ -52,7 +52,7 @@ impl Evaluator<'_> {
     fn on_new_segment<T>(&self, work: &mut dyn FnMut() -> EvalResult<T>) -> EvalResult<T> {
         let (segments, floor) = (self.stack_segments.get(), self.stack_floor.get());
         if segments == MAX_STACK_SEGMENTS {
-            return Err(unsupported("the recursion is too deep: does it end?"));
+            return Err(unsupported("the recursion is too deep, and may never end"));
         }
         self.stack_segments.set(segments + 1);
         let result = stacker::grow(STACK_SEGMENT, || {
@@ -91,7 +91,7 @@ impl Evaluator<'_> {
         self.tick()?;
         let before = self.held_bytes.get();
         if before.is_some_and(|held| held > MAX_ARGUMENT_BYTES) {
-            return Err(unsupported("the arguments of the recursion take too much memory: does it end?"));
+            return Err(unsupported("the arguments of the recursion take too much memory, and it may never end"));
         }
         self.held_bytes.set(before.or(Some(0)));
         let result = work();

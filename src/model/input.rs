@@ -80,7 +80,7 @@ impl Document {
     pub(super) fn read(&self) -> Result<String, Diagnostic> {
         match self {
             Document::File(path) => std::fs::read(path)
-                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+                .map(|bytes| String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
                 .map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display()))),
             Document::Text { text, .. } => Ok(text.clone()),
         }

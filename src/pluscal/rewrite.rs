@@ -13,6 +13,10 @@ pub fn print(translation: &[Unit]) -> String {
 /// The contents `bytes` with a fresh translation. `text` is their decoding, which has the same lines.
 /// Only the BEGIN line and the lines between the markers change, whatever the encoding of the others.
 pub fn rewrite(id: FileId, text: &str, bytes: &[u8]) -> Parsed<Vec<u8>> {
+    if text.contains('\r') && !text.contains('\n') {
+        let error = Diagnostic::new("the lines of this file end in a carriage return alone");
+        return Err(vec![error.help("save it with LF or CRLF line ends")]);
+    }
     let Some(place) = Place::find(id, text).map_err(|error| vec![error])? else {
         let error = Diagnostic::new("there is no algorithm to translate")
             .label(Span { file: id, start: 0, end: 0 }, "in this file");

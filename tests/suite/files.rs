@@ -59,6 +59,15 @@ fn every_way_of_saving_gives_the_same_result() {
 }
 
 #[test]
+fn a_carriage_return_alone_ends_a_line() {
+    let save = |text: &str| text.replace('\n', "\r").into_bytes();
+    let folder = folder_with(&save(SPEC), &save(CONFIG));
+    assert_eq!(json_report(folder.path(), &["translate"]).0, 150);
+    let (code, report) = json_report(folder.path(), &["check"]);
+    assert_eq!((code, report["trace"]["states"].as_array().map(Vec::len)), (12, Some(4)), "{report}");
+}
+
+#[test]
 fn latin_1_in_a_string_is_refused_rather_than_misread() {
     let folder = folder_with(b"---- MODULE Spec ----\nASSUME \"\xe9\" = \"\xe8\"\n====", b"");
     let (code, report) = json_report(folder.path(), &["check"]);
