@@ -304,3 +304,15 @@ fn more_fairness_conditions_than_a_word_has_bits() {
     let run = search(body, "SPECIFICATION Most PROPERTY Ends CHECK_DEADLOCK FALSE");
     assert_eq!((states(&run).len(), run.trace().unwrap().ending), (70, Ending::Stutter));
 }
+
+#[test]
+fn an_action_constraint_is_evaluated_on_a_self_loop() {
+    let spec = r"VARIABLE x
+Init == x = 0
+Next == x' = IF x < 200 THEN x + 1 ELSE x
+Allowed == 1 \div (x' - x) = 1";
+    for source in [Source::Evaluator, Source::Circuit] {
+        let run = run_with(&input(spec, "INIT Init NEXT Next ACTION_CONSTRAINT Allowed"), &options(source, 1));
+        assert_eq!(run.verdict(), Verdict::EvalError, "{run}");
+    }
+}

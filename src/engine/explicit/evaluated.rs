@@ -181,7 +181,8 @@ impl<'p> Evaluated<'p> {
         faults: &mut Vec<Fault>,
     ) -> Option<u64> {
         if **state == *child.values {
-            // No property can tell it from stuttering.
+            // No property can tell it from stuttering, but a constraint can fail on it.
+            self.checker.allows_step(state, child.values, faults);
             return self.setting.options.observer.and_then(|_| self.key(state, child.print, faults));
         }
         self.checker.check_step(state, child.values, faults);

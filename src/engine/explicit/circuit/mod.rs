@@ -52,6 +52,8 @@ pub struct Circuit {
     /// Present under SYMMETRY or VIEW.
     images: Option<ImageKeys>,
     has_view: bool,
+    /// Whether an atom or an action constraint must be evaluated on a step that changes nothing.
+    sees_stuttering: bool,
     pub gaps: Vec<Declined>,
 }
 
@@ -116,6 +118,7 @@ impl Circuit {
             keys: layout.keys_under(None).1,
             images: ImageKeys::new(&layout, view.as_ref(), &problem.symmetry),
             has_view: view.is_some(),
+            sees_stuttering: !goals.atoms.is_empty() || !problem.action_constraints.is_empty(),
             layout: Arc::new(layout),
             gaps,
         })

@@ -115,7 +115,7 @@ struct Batch<'a> {
     answered: &'a [Question],
     scratch: &'a mut Runner,
     doubts: Doubts,
-    /// The first edges stutter, if there is liveness to check.
+    /// The first edges stutter, if the circuit sees stuttering.
     stuttering: usize,
     /// By edge. Empty when nothing is cut off before its key is known.
     is_cut: Vec<bool>,
@@ -189,7 +189,7 @@ impl Batch<'_> {
         self.doubts.whole |= doubt.read(registers) & Plane::first(count);
         let live = Plane::first(count) & !self.doubts.whole;
         edges.clear();
-        if atoms.iter().any(|atoms| !atoms.is_empty()) {
+        if self.circuit.sees_stuttering {
             edges.add_stuttering(live);
         }
         self.stuttering = edges.len();
