@@ -17,7 +17,7 @@ pub use fingerprint::{Claim, Fact, Place, fingerprint, fingerprint_change, finge
 pub use layout::{Body, Cell, Conversion, Field, Layout, Number, Packed, Selector, Slot};
 pub use obligation::{Obligation, Start, StateChecks, obligation};
 pub use shapes::{Shapes, sample};
-pub use system::{Action, Predicate, Relation, Request, System, View, encode};
+pub use system::{Action, Predicate, Relation, Request, System, View, conjunction, encode};
 pub use term::{Arithmetic, Bit, Int, Leaf, Term, Terms, Valuation};
 
 use crate::source::Span;

@@ -53,6 +53,17 @@ pub struct Predicate {
     pub trouble: Bit,
 }
 
+/// Predicates that are evaluated from left to right, up to the first that is false.
+pub fn conjunction(terms: &mut Terms, predicates: &[Predicate]) -> Predicate {
+    let (mut holds, mut trouble) = (Bit::TRUE, Bit::FALSE);
+    for predicate in predicates {
+        let reached = terms.and(holds, predicate.trouble);
+        trouble = terms.or(trouble, reached);
+        holds = terms.and(holds, predicate.holds);
+    }
+    Predicate { holds, trouble }
+}
+
 /// The fingerprint of the view's value is the XOR of the keys of the facts that hold.
 pub struct View {
     pub facts: Vec<(Fact, Bit)>,

@@ -6,7 +6,7 @@ use super::precedence::{self, Interchangeable};
 use super::questions::{Conjunct, Questions};
 use super::rewrite::{Rewrite, Substitution};
 use crate::encode::{
-    self, Bit, Declined, Int, Leaf, Packed, Predicate, Relation, Request, Shapes, System, Target, Terms,
+    self, Bit, Declined, Int, Leaf, Packed, Predicate, Relation, Request, Shapes, System, Target, Terms, conjunction,
 };
 use crate::outcome::Question;
 use crate::problem::{Formula, Problem};
@@ -168,17 +168,6 @@ fn exclusive(terms: &mut Terms, bits: &[Bit]) -> (Bit, Bit) {
     let ((left, left_single), (right, right_single)) = (exclusive(terms, left), exclusive(terms, right));
     let both = terms.and(left, right);
     (terms.or(left, right), terms.all([left_single, right_single, !both]))
-}
-
-/// Predicates that are evaluated from left to right, up to the first that is false.
-pub fn conjunction(terms: &mut Terms, predicates: &[Predicate]) -> Predicate {
-    let (mut holds, mut trouble) = (Bit::TRUE, Bit::FALSE);
-    for predicate in predicates {
-        let reached = terms.and(holds, predicate.trouble);
-        trouble = terms.or(trouble, reached);
-        holds = terms.and(holds, predicate.holds);
-    }
-    Predicate { holds, trouble }
 }
 
 /// The encoded formulas, by their role.

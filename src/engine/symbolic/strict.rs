@@ -3,11 +3,11 @@
 //! It uses no guessed shapes: the first state ranges over all that the invariants allow.
 
 use super::enabledness::Enabledness;
-use super::machine::{Concern, Values, conjunction};
+use super::machine::{Concern, Values};
 use super::questions::Questions;
 use super::replay::{Path, Referee, gap};
 use super::{Options, halted};
-use crate::encode::{self, Bit, Obligation, Predicate, Start, Terms};
+use crate::encode::{self, Bit, Obligation, Predicate, Start, Terms, conjunction};
 use crate::engine::Control;
 use crate::outcome::{Answer, Engine, Extent, InductionFailure, Outcome, Question, Undecided};
 use crate::problem::Problem;

@@ -157,13 +157,8 @@ fn checks(terms: &mut Terms, predicates: &[Predicate]) -> Vec<Bit> {
 
 /// `[doubt, allowed]`. A constraint is only evaluated if those before it hold.
 fn filter(terms: &mut Terms, constraints: &[Predicate]) -> [Bit; 2] {
-    let (mut doubt, mut allowed) = (Bit::FALSE, Bit::TRUE);
-    for constraint in constraints {
-        let trouble = terms.and(allowed, constraint.trouble);
-        doubt = terms.or(doubt, trouble);
-        allowed = terms.and(allowed, constraint.holds);
-    }
-    [doubt, allowed]
+    let all = encode::conjunction(terms, constraints);
+    [all.trouble, all.holds]
 }
 
 fn steps(terms: &mut Terms, constraints: &[Predicate], atoms: &[Predicate], properties: &[Predicate]) -> Vec<Vec<Bit>> {
