@@ -114,3 +114,8 @@ pub struct Statistics {
     /// Liveness was checked, and no behaviour satisfies the fairness conditions.
     pub no_fair_behavior: bool,
 }
+
+/// The words for a fault that the checker notices in itself.
+pub fn our_bug(what: &str) -> String {
+    format!("this is a bug in tla-smt, not in the spec: {what}")
+}

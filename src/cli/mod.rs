@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use tla_smt::diagnostic::Diagnostic;
 use tla_smt::engine::Control;
 use tla_smt::model::{self, Document, Fault, Input, Rejection};
+use tla_smt::outcome::our_bug;
 use tla_smt::report::{itf, json, text};
 use tla_smt::run::{self, Verdict};
 use tla_smt::source::Sources;
@@ -124,10 +125,7 @@ fn report_panics(format: Format) {
         let _others_wait = first.lock();
         usual(panic);
         let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
-        let message = format!(
-            "this is a bug in tla-smt, not in the spec: {}{place}",
-            panic.payload_as_str().unwrap_or("a panic")
-        );
+        let message = our_bug(&format!("{}{place}", panic.payload_as_str().unwrap_or("a panic")));
         std::process::exit(Failure::plain(Fault::Unsupported, Diagnostic::new(message)).reply(format).print().into());
     }));
 }

@@ -49,6 +49,8 @@ pub(super) struct Limits<'a> {
     pub skips_printing: bool,
     /// How far to follow what has no bound of its own: a recursion, a range, the elements of a sparse set.
     pub reach: usize,
+    /// A solver gets a number with more binary digits as an integer of its own.
+    pub widest_word: usize,
     pub gate_budget: usize,
     pub stop: Stop<'a>,
 }

@@ -67,7 +67,14 @@ impl Obligation {
 
 pub fn obligation(problem: &Problem, start: Start, stop: Stop) -> Result<Obligation, Declined> {
     let behavior = problem.behavior.as_ref().ok_or_else(Declined::no_behavior)?;
-    let limits = Limits { target: Target::Solver, skips_printing: true, reach: REACH, gate_budget: GATE_BUDGET, stop };
+    let limits = Limits {
+        target: Target::Solver,
+        skips_printing: true,
+        reach: REACH,
+        widest_word: super::shapes::HANDY_WORD,
+        gate_budget: GATE_BUDGET,
+        stop,
+    };
     let (obligation, encoder) = Encoder::run(&problem.program, limits, Lessons::default(), |encoder| match start {
         Start::Init => Ok(encoder.base_case(problem, behavior)),
         Start::Invariants => encoder.inductive_case(problem, behavior),

@@ -109,6 +109,7 @@ pub fn encode(problem: &Problem, shapes: &Shapes, request: &Request) -> Result<S
         target: request.target,
         skips_printing: request.skips_printing,
         reach: shapes.reach,
+        widest_word: shapes.widest_word,
         gate_budget: request.gate_budget,
         stop: request.stop,
     };
@@ -116,7 +117,7 @@ pub fn encode(problem: &Problem, shapes: &Shapes, request: &Request) -> Result<S
     let shapes = shapes.generalized();
     let syms = Arc::new(OnceLock::new());
     let (system, encoder) = Encoder::run(&problem.program, limits, lessons, |encoder| {
-        let layout = Layout::plan(&shapes, request.target, &mut encoder.lessons.unbounded);
+        let layout = Layout::plan(&shapes, &limits, &mut encoder.lessons.unbounded);
         let wiring = encoder.wire(&layout, Leaf::Current);
         let following = (!request.step_predicates.is_empty()).then(|| encoder.wire(&layout, Leaf::Next));
         let current = encoder.frame(&wiring.variables);

@@ -295,15 +295,17 @@ impl Terms {
         self.or(then, otherwise)
     }
 
-    /// Whether no two of `bits` hold, in a linear number of gates.
-    pub fn at_most_one(&mut self, bits: impl IntoIterator<Item = Bit>) -> Bit {
-        let (mut seen, mut fine) = (Bit::FALSE, Bit::TRUE);
-        for bit in bits {
-            let twice = self.and(seen, bit);
-            fine = self.and(fine, !twice);
-            seen = self.or(seen, bit);
+    /// Whether any of `bits` holds, and whether at most one does. The tree gives a solver a name for each run of
+    /// neighbours, which tend to be instances of one definition.
+    pub fn any_and_at_most_one(&mut self, bits: &[Bit]) -> (Bit, Bit) {
+        if bits.len() < 2 {
+            return (bits.first().copied().unwrap_or(Bit::FALSE), Bit::TRUE);
         }
-        fine
+        let (left, right) = bits.split_at(bits.len() / 2);
+        let ((left, left_single), (right, right_single)) =
+            (self.any_and_at_most_one(left), self.any_and_at_most_one(right));
+        let both = self.and(left, right);
+        (self.or(left, right), self.all([left_single, right_single, !both]))
     }
 
     pub fn constant(&mut self, value: i64) -> Int {

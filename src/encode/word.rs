@@ -104,6 +104,14 @@ impl Terms {
         self.add_with_carry(a, &b.complement(), true)
     }
 
+    pub fn and_words(&mut self, a: &Word, b: &Word) -> Word {
+        let (low, high) = match [a, b].iter().filter(|word| word.low >= 0).map(|word| word.high).min() {
+            Some(high) => (0, high),
+            None => (-1 << a.digit_count().max(b.digit_count()), a.high.max(b.high)),
+        };
+        Word::from_fn(low, high, |position| self.and(a.bit(position), b.bit(position)))
+    }
+
     pub fn select_word(&mut self, condition: Bit, then: &Word, otherwise: &Word) -> Word {
         match condition.constant() {
             Some(holds) => if holds { then } else { otherwise }.clone(),
@@ -194,13 +202,14 @@ mod tests {
         for (a, b) in iproduct!(&operands, &operands) {
             let (sum, difference) = (terms.add_words(a, b), terms.subtract_words(a, b));
             let (product, (quotient, remainder)) = (terms.multiply_words(a, b), terms.divide_words(a, b));
+            let shared = terms.and_words(a, b);
             let (at_most, equal) = (terms.words_less_eq(a, b), terms.words_equal(a, b));
             for inputs in 0..256 {
                 let valuation =
                     terms.evaluate(|leaf| matches!(leaf, Leaf::Input(index) if inputs >> index & 1 == 1), |_| 0.into());
                 let value = |word: &Word| word.value(|bit| valuation.bit(bit));
                 let (x, y) = (value(a), value(b));
-                assert_eq!([&sum, &difference, &product].map(value), [x + y, x - y, x * y]);
+                assert_eq!([&sum, &difference, &product, &shared].map(value), [x + y, x - y, x * y, x & y]);
                 assert_eq!([at_most, equal].map(|bit| valuation.bit(bit)), [x <= y, x == y]);
                 if y > 0 {
                     assert_eq!((value(&quotient), value(&remainder)), x.div_mod_floor(&y));

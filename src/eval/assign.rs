@@ -3,8 +3,8 @@
 use super::Evaluator;
 use super::code::{Code, Op};
 use super::draft::Draft;
-use super::enumerate::{Goal, Run, Site};
-use super::env::{Env, States, View};
+use super::enumerate::{Goal, Run};
+use super::env::{Env, Site, States, View};
 use super::error::EvalResult;
 use super::sets::{all, cannot_list};
 use crate::value::Value;

@@ -8,7 +8,7 @@
 use super::assign::Unassigned;
 use super::code::{Binding, Code, Op};
 use super::draft::{Cells, Draft};
-use super::env::{Env, States, View};
+use super::env::{Env, Site, States, View};
 use super::error::{ErrorKind, EvalError, EvalResult, invalid};
 use super::interpret::{Flow, GO_ON};
 use super::limits::MAX_VISITED;
@@ -49,14 +49,6 @@ pub(super) enum Goal {
     Successors,
     /// Variables may stay unassigned.
     Enabled,
-}
-
-/// An expression, with what it reads.
-#[derive(Clone, Copy)]
-pub(super) struct Site<'a> {
-    pub code: &'a Code,
-    pub env: &'a Env<'a>,
-    pub states: &'a States<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -330,7 +322,7 @@ impl Evaluator<'_> {
             let inside = |code: &Code, env: &Env| self.step_at(Site { code, env, states }, argument, rest, run);
             return self.enter(code, env, states, true, inside);
         };
-        self.inside(code, function, argument, &Default::default(), env, states, |body, env| {
+        self.inside(Site { code, env, states }, function, argument, &Default::default(), |body, env| {
             self.conjuncts(std::slice::from_ref(body), env, states, rest, run)
         })
     }

@@ -175,3 +175,11 @@ impl Thunk<'_> {
         self.value.get().filter(|_| self.is_at_home(states))
     }
 }
+
+/// An expression, with what it reads.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    pub code: &'a Code,
+    pub env: &'a Env<'a>,
+    pub states: &'a States<'a>,
+}

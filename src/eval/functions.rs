@@ -6,7 +6,7 @@
 use super::Evaluator;
 use super::code::{Code, Constant, Constructor, Op, Update};
 use super::draft::Draft;
-use super::env::{Env, Slot, States, Thunk, View};
+use super::env::{Env, Site, Slot, States, Thunk, View};
 use super::error::{ErrorKind, EvalError, EvalResult, brief, expected, invalid, unsupported};
 use super::interpret::Found;
 use super::limits::{Collected, MAX_ELEMENTS};
@@ -90,11 +90,16 @@ impl Evaluator<'_> {
         match &code.op {
             Op::Function(function) => match known {
                 None if !function.recursive => {
-                    self.inside(code, function, argument, &Table::default(), env, states, |body, env| {
+                    self.inside(Site { code, env, states }, function, argument, &Table::default(), |body, env| {
                         self.settled(body, env, states)
                     })
                 }
-                _ => self.remembered_image(code, function, argument, known.unwrap_or(&Table::default()), env, states),
+                _ => self.remembered_image(
+                    Site { code, env, states },
+                    function,
+                    argument,
+                    known.unwrap_or(&Table::default()),
+                ),
             },
             Op::Once(constant) => self.constant_point(code, constant, argument, env),
             Op::Call(..) | Op::Let(_) | Op::Deep(_) if code.may_be_constructor => {
@@ -154,15 +159,13 @@ impl Evaluator<'_> {
 
     fn remembered_image(
         &self,
-        code: &Code,
+        site: Site,
         function: &Constructor,
         argument: &Value,
         known: &Table,
-        env: &Env,
-        states: &States,
     ) -> EvalResult<Value> {
         self.remembered(known, (argument.clone(), None), || {
-            self.inside(code, function, argument, known, env, states, |body, env| self.settled(body, env, states))
+            self.inside(site, function, argument, known, |body, env| self.settled(body, env, site.states))
         })
     }
 
@@ -176,15 +179,12 @@ impl Evaluator<'_> {
     }
 
     /// Hands the body of a constructor to `then`, with its binder bound to `argument`.
-    #[expect(clippy::too_many_arguments)]
     pub(super) fn inside<T>(
         &self,
-        code: &Code,
+        Site { code, env, states }: Site,
         function: &Constructor,
         argument: &Value,
         known: &Table,
-        env: &Env,
-        states: &States,
         then: impl FnOnce(&Code, &Env) -> EvalResult<T>,
     ) -> EvalResult<T> {
         if !self.is_member(argument, &function.binding.binder.domain, env, states)? {
@@ -207,7 +207,7 @@ impl Evaluator<'_> {
         (function.binding.body.may_be_constructor && std::ptr::addr_eq(home, states)).then(|| {
             let (a, b) = (self.settled(&inner[1], env, states)?, self.settled(&parts[1], env, states)?);
             self.remembered(known, (a.clone(), Some(b.clone())), || {
-                self.inside(code, function, &a, known, origin, states, |body, env| {
+                self.inside(Site { code, env: origin, states }, function, &a, known, |body, env| {
                     self.point(body, &b, None, env, states)
                 })
             })
@@ -229,12 +229,12 @@ impl Evaluator<'_> {
         }
         let domain = self.list(&domain).map_err(|error| self.blame(error, &binder.domain))?;
         let known = Table::default();
-        let mut values = Collected::default();
+        let mut values = Collected::expecting(domain.len());
         for key in domain.iter() {
             self.tick()?;
             values.push(match function.recursive {
                 // As in TLC, a recursive function need have a value only at the points that are used.
-                true => match self.remembered_image(code, function, key, &known, env, states) {
+                true => match self.remembered_image(Site { code, env, states }, function, key, &known) {
                     Err(error) if error.kind == ErrorKind::Evaluation => {
                         return self.closure(code, env, states).or(Err(error));
                     }

@@ -22,6 +22,7 @@ pub(super) fn small(builtin: Builtin, a: i64, b: i64) -> Option<Value> {
         Builtin::Div if b > 0 => Value::Int(a.div_euclid(b)),
         Builtin::Mod if b > 0 => Value::Int(a.rem_euclid(b)),
         Builtin::Pow if a != 0 => Value::Int(a.checked_pow(b.try_into().ok()?)?),
+        Builtin::BitAnd => Value::Int(a & b),
         Builtin::Less => Value::Bool(a < b),
         Builtin::LessEq => Value::Bool(a <= b),
         Builtin::Greater => Value::Bool(a > b),

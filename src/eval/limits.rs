@@ -14,6 +14,8 @@ pub const MAX_INTEGER_BITS: u64 = 1 << 20;
 /// The most memory in the elements of one set or function, and in the arguments of one recursion.
 const MAX_COLLECTION_BYTES: usize = 512 << 20;
 const MAX_ARGUMENT_BYTES: usize = 128 << 20;
+/// A collection is refused early if its first part, this fraction of the limit, forecasts this multiple of it.
+const FORECAST_MARGIN: usize = 8;
 /// The size of a collection counts from this many elements on, which spares the many small ones the work.
 const WEIGHED_FROM: usize = 16;
 
@@ -121,9 +123,15 @@ pub(super) struct Collected {
     bytes: usize,
     /// The length after the last sorting.
     sorted: usize,
+    /// The final length, where it is known.
+    expected: usize,
 }
 
 impl Collected {
+    pub fn expecting(expected: usize) -> Self {
+        Collected { expected, ..Collected::default() }
+    }
+
     #[inline]
     pub fn push(&mut self, value: Value) -> EvalResult<()> {
         self.values.push(value);
@@ -132,8 +140,10 @@ impl Collected {
 
     fn weigh_last(&mut self) -> EvalResult<()> {
         self.bytes += self.values.last().map_or(0, Value::own_bytes);
-        if self.bytes > MAX_COLLECTION_BYTES {
-            return Err(unsupported(format!("the value takes more than {} MB", MAX_COLLECTION_BYTES >> 20)));
+        let is_hopeless = self.bytes > MAX_COLLECTION_BYTES / FORECAST_MARGIN
+            && self.bytes / self.values.len() * self.expected > MAX_COLLECTION_BYTES * FORECAST_MARGIN;
+        if self.bytes > MAX_COLLECTION_BYTES || is_hopeless {
+            return Err(unsupported(format!("the value would take more than {} MB", MAX_COLLECTION_BYTES >> 20)));
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Why a predicate is false, and why an action takes no step.
 
 use super::code::{Binding, Code, Op};
-use super::enumerate::{Run, Site};
-use super::env::{Env, States};
+use super::enumerate::Run;
+use super::env::{Env, Site, States};
 use super::error::{EvalResult, brief};
 use super::interpret::{GO_ON, stop_if};
 use super::{Choices, Evaluator};

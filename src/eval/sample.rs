@@ -18,7 +18,7 @@ const MAX_LISTED: f64 = 512.0;
 impl Evaluator<'_> {
     /// `count` different elements. Fewer if the set has no more, or if they are hard to find in a set too large to list.
     pub(super) fn sample(&self, set: &Value, count: usize, chance: &mut Rng) -> EvalResult<Set> {
-        if as_set(set)?.as_lazy().is_some() && effort(set) > MAX_LISTED.max(2.0 * count as f64) {
+        if effort(as_set(set)?) > MAX_LISTED.max(2.0 * count as f64) {
             let mut drawn = BTreeSet::new();
             for _ in 0..count.saturating_mul(4) {
                 self.tick()?;

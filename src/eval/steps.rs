@@ -2,8 +2,8 @@
 
 use super::code::{Code, Op};
 use super::draft::Draft;
-use super::enumerate::{Goal, Run, Site};
-use super::env::{Env, States, View};
+use super::enumerate::{Goal, Run};
+use super::env::{Env, Site, States, View};
 use super::error::EvalResult;
 use super::interpret::Flow;
 use super::{Action, Choices, Evaluator, Visit};

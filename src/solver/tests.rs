@@ -68,7 +68,8 @@ fn a_hopeless_query_ends_at_its_effort_or_a_stop() {
             let pigeons: Vec<Vec<Bit>> = (0..25).map(|_| (0..24).map(|_| solver.fresh_bit()).collect()).collect();
             pigeons.iter().for_each(|holes| solver.add_clause(holes));
             for hole in 0..24 {
-                let unshared = solver.terms.at_most_one(pigeons.iter().map(|holes| holes[hole]));
+                let inside: Vec<Bit> = pigeons.iter().map(|holes| holes[hole]).collect();
+                let (_, unshared) = solver.terms.any_and_at_most_one(&inside);
                 solver.assert(unshared);
             }
             solver.effort = Some(10);

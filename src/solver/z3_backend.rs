@@ -52,7 +52,13 @@ impl Z3 {
     pub fn new(kind: Kind) -> Self {
         static CONFIGURE: std::sync::Once = std::sync::Once::new();
         CONFIGURE.call_once(|| z3::set_global_param("model.compact", "false"));
-        let solver = (kind == Kind::Z3Finite).then(|| z3::Solver::new_for_logic("QF_FD")).flatten().unwrap_or_default();
+        // Without a logic Z3 sets up every tactic that it has, which takes longer than most of our queries.
+        let logic = match kind {
+            Kind::Cadical | Kind::Z3Finite => "QF_FD",
+            Kind::Z3Linear => "QF_LIA",
+            Kind::Z3Nonlinear => "QF_NIA",
+        };
+        let solver = z3::Solver::new_for_logic(logic).unwrap_or_default();
         let mut params = Params::new();
         // Ctrl-C belongs to the program.
         params.set_bool("ctrl_c", false);

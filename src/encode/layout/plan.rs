@@ -1,6 +1,7 @@
 //! Chooses a representation for each shape, and gives it its bits.
 
 use super::{Body, Cell, Field, Layout, Number, Selector, Slot};
+use crate::encode::encoder::Limits;
 use crate::encode::shapes::{FunctionShape, SetShape, Shape};
 use crate::encode::word::digit_count;
 use crate::encode::{Claim, Fact, Place, Target};
@@ -13,8 +14,6 @@ const ONE_HOT_FOR_CIRCUIT: usize = 20;
 const ONE_HOT_FOR_SOLVER: usize = 40;
 /// Once integers are unbounded, a place with more values than this is taken to grow.
 const FEW_INTEGERS: usize = 12;
-/// A solver reasons about wider numbers better as integers than as bits.
-const WIDEST_SOLVER_WORD: usize = 12;
 /// A slot costs a solver about as much as this many candidates do.
 const CANDIDATES_PER_SLOT: usize = 200;
 /// With fewer candidates than this, a bit for each is always the easier.
@@ -25,6 +24,7 @@ const ENDLESS_MISSES: u32 = 16;
 struct Planner {
     layout: Layout,
     target: Target,
+    widest_word: usize,
     unbounded: bool,
     /// Whether the bits being given out are those of a slot.
     in_slot: Option<Place>,
@@ -40,12 +40,14 @@ enum Kind<'s> {
 
 impl Layout {
     /// Sets `unbounded` if some integer should be.
-    pub(in crate::encode) fn plan(shapes: &[Shape], target: Target, unbounded: &mut bool) -> Layout {
-        let mut planner = Planner { layout: Layout::default(), target, unbounded: *unbounded, in_slot: None };
+    pub(in crate::encode) fn plan(shapes: &[Shape], limits: &Limits, unbounded: &mut bool) -> Layout {
+        let Limits { target, widest_word, .. } = *limits;
+        let mut planner =
+            Planner { layout: Layout::default(), target, widest_word, unbounded: *unbounded, in_slot: None };
         let root = |index| Place { variable: VarId(index), path: Vec::new() };
         let cells = (0..).zip(shapes).map(|(index, shape)| planner.cell(shape, &root(index), None)).collect();
         if std::mem::replace(unbounded, planner.unbounded) != planner.unbounded {
-            return Layout::plan(shapes, target, unbounded);
+            return Layout::plan(shapes, limits, unbounded);
         }
         Layout { cells, cell_count: planner.layout.cell_count, ..planner.layout }
     }
@@ -67,7 +69,7 @@ impl Planner {
         let (is_many, grows) =
             (shape.ints.len() > ONE_HOT_FOR_SOLVER, shape.int_misses > 0 || shape.ints.len() > FEW_INTEGERS);
         let is_big = shape.atoms.iter().any(|atom| matches!(atom, Value::Big(_)));
-        self.unbounded |= is_big || (is_many && word_digits(shape) > WIDEST_SOLVER_WORD);
+        self.unbounded |= is_big || (is_many && word_digits(shape) > self.widest_word);
         match self.unbounded && (grows || is_big) {
             true => Some(Kind::Integer),
             false => is_many.then_some(Kind::Word),

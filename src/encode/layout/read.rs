@@ -115,8 +115,8 @@ impl Encoder<'_> {
     fn cell_rules(&mut self, cell: &Cell, exists: Bit, wiring: &Wiring, rules: &mut Vec<Bit>) {
         let selectors = cell.alternatives.iter().map(|&(selector, _)| wiring.selects(selector)).collect_vec();
         if matches!(cell.alternatives[0].0, Selector::Set(_)) {
-            let any = self.terms.any(selectors.iter().copied());
-            rules.extend([self.terms.implies(exists, any), self.terms.at_most_one(selectors)]);
+            let (any, single) = self.terms.any_and_at_most_one(&selectors);
+            rules.extend([self.terms.implies(exists, any), single]);
         }
         for (selector, body) in &cell.alternatives {
             let mut within = |this: &mut Self, outer: Bit, bit: Option<u32>| {

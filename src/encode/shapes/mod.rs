@@ -17,6 +17,10 @@ use std::collections::BTreeSet;
 const INTS_KEPT: usize = 64;
 const FIRST_REACH: usize = 6;
 const LONGEST_REACH: usize = 192;
+/// A solver reasons about numbers with more binary digits better as integers than as bits.
+pub(super) const HANDY_WORD: usize = 12;
+/// Arithmetic on words needs their intervals to fit a machine word.
+const WIDEST_WORD: usize = 61;
 
 #[derive(Clone)]
 pub struct Shapes {
@@ -24,6 +28,8 @@ pub struct Shapes {
     /// Permutations that generate all those of the model values that no constant set tells apart.
     generators: Vec<Value>,
     pub(super) unbounded: bool,
+    /// In binary digits, for a solver.
+    pub(super) widest_word: usize,
     pub(super) reach: usize,
 }
 
@@ -57,7 +63,13 @@ pub(super) struct FunctionShape {
 impl Shapes {
     pub fn new(problem: &Problem) -> Shapes {
         let variables = vec![Shape::default(); problem.program.state_width];
-        Shapes { variables, generators: generators(problem), unbounded: false, reach: FIRST_REACH }
+        Shapes {
+            variables,
+            generators: generators(problem),
+            unbounded: false,
+            widest_word: HANDY_WORD,
+            reach: FIRST_REACH,
+        }
     }
 
     /// Makes `state` fit. Returns whether anything grew.
@@ -81,20 +93,21 @@ impl Shapes {
             .fold(false, |grew, (index, (shape, value))| shape.note(value, parent.map(|old| &old[index]), miss) | grew)
     }
 
-    /// Lets the integers that grow be the solver's own. Returns whether they were not before.
-    pub fn unbound_integers(&mut self) -> bool {
-        !std::mem::replace(&mut self.unbounded, true)
+    /// Lets the integers that grow be the solver's own.
+    pub fn unbound_integers(&mut self) {
+        self.unbounded = true;
+    }
+
+    /// Keeps integers as bits wherever they have a bound, however wide. Returns whether that is a change.
+    pub fn bound_integers(&mut self) -> bool {
+        self.unbounded = false;
+        std::mem::replace(&mut self.widest_word, WIDEST_WORD) != WIDEST_WORD
     }
 
     /// Unfolds endless recursions, and lists unbounded ranges, twice as far. Returns false at the limit.
     pub fn reach_further(&mut self) -> bool {
         let further = LONGEST_REACH.min(2 * self.reach);
         std::mem::replace(&mut self.reach, further) < further
-    }
-
-    /// Makes all that fits `other` fit.
-    pub fn absorb(&mut self, other: &Shapes) {
-        self.variables.iter_mut().zip(&other.variables).for_each(|(mine, theirs)| mine.absorb(theirs, None));
     }
 }
 

@@ -15,6 +15,8 @@ use num_traits::ToPrimitive;
 const PAIR_LIMIT: usize = 400;
 /// The most bits that are counted in unary.
 const UNARY_LIMIT: usize = 40;
+/// A remainder by at most this much is bounded, for the operators that need that, even if its dividend is not.
+const FEW_REMAINDERS: i64 = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::encode) enum Numeric {
@@ -268,7 +270,31 @@ impl Encoder<'_> {
             };
             Numeric::Term(this.terms.arithmetic(op, x, y))
         };
-        self.on_numbers((a, b), on_words, on_terms).map_or(Sym::UNDEFINED, |number| self.number(number))
+        match (self.on_numbers((a, b), on_words, on_terms), op, self.syms.as_int(b)) {
+            (Some(Numeric::Term(term)), Builtin::Mod, Some(divisor @ 1..=FEW_REMAINDERS)) => {
+                self.one_below(term, divisor)
+            }
+            (number, ..) => number.map_or(Sym::UNDEFINED, |number| self.number(number)),
+        }
+    }
+
+    /// A term that lies in `0..limit`, as a choice of known integers.
+    fn one_below(&mut self, term: Int, limit: i64) -> Sym {
+        let case = |n| {
+            let constant = self.terms.constant(n);
+            (self.syms.int(n), self.terms.equal(term, constant))
+        };
+        let cases: Cases = (0..limit).map(case).collect();
+        self.merge(&cases)
+    }
+
+    /// `a & b`, if both are bounded, and too wide to go through their pairs.
+    pub fn shared_digits(&mut self, a: Sym, b: Sym) -> Option<Sym> {
+        let pairs = self.alternative_count(a).saturating_mul(self.alternative_count(b));
+        (pairs > PAIR_LIMIT && self.bounds(a).and(self.bounds(b)).is_some()).then_some(())?;
+        let (Numeric::Word(x), Numeric::Word(y)) = (self.numeric(a)?, self.numeric(b)?) else { return None };
+        let shared = self.terms.and_words(&x, &y);
+        Some(self.number(Numeric::Word(shared)))
     }
 
     pub fn offset(&mut self, number: Sym, by: i64) -> Sym {

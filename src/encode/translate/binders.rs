@@ -141,8 +141,8 @@ impl Encoder<'_> {
         }
     }
 
-    /// `expr[keys[0]][keys[1]]...`. A recursive function, one with a wide domain, and one that either
-    /// returns (`is_result`) is only evaluated at its key.
+    /// `expr[keys[0]][keys[1]]...`. A recursive function, one with a wide domain, one that either returns
+    /// (`is_result`), and one that may fail somewhere is only evaluated at its key.
     pub(super) fn applied_to(&mut self, expr: ExprId, env: &Env, keys: &[Sym], is_result: bool) -> Sym {
         if let Expr::Apply(function, key) = self.program[expr].expr {
             let keys: SmallVec<[Sym; 4]> = [self.value(key, env)].iter().chain(keys).copied().collect();
@@ -150,22 +150,32 @@ impl Encoder<'_> {
         }
         let Some((&key, further)) = keys.split_first() else { return self.value(expr, env) };
         let (function, inner) = self.resolve(expr, env);
-        if let Expr::Function { this: name, binder, .. } = &self.program[function].expr {
-            let domain = self.binder_domain(binder, &inner);
-            if is_result || name.is_some() || self.is_wide(domain) {
-                let keys = self.split_argument(key);
-                return self.map_cases(&keys, |this, key| {
-                    let defined = this.contains(domain, key);
-                    this.raise(!defined);
-                    if defined == Bit::FALSE {
-                        Sym::UNDEFINED
-                    } else {
-                        this.function_at(function, &inner, key, further)
-                    }
-                });
-            }
+        let Expr::Function { this: name, binder, .. } = &self.program[function].expr else {
+            let function = self.value(expr, env);
+            return self.apply_in_turn(function, keys);
+        };
+        let domain = self.binder_domain(binder, &inner);
+        if is_result || name.is_some() || self.is_wide(domain) {
+            return self.at_point(function, &inner, domain, key, further);
         }
-        let function = self.value(expr, env);
+        if let (whole, Bit::FALSE) = self.isolated(|this| this.value(expr, env)) {
+            return self.apply_in_turn(whole, keys);
+        }
+        // It need not have a value at its other points.
+        let point = self.at_point(function, &inner, domain, key, &[]);
+        self.apply_in_turn(point, further)
+    }
+
+    fn apply_in_turn(&mut self, function: Sym, keys: &[Sym]) -> Sym {
         keys.iter().fold(function, |function, &key| self.apply(function, key))
+    }
+
+    fn at_point(&mut self, function: ExprId, env: &Env, domain: Sym, key: Sym, further: &[Sym]) -> Sym {
+        let keys = self.split_argument(key);
+        self.map_cases(&keys, |this, key| {
+            let defined = this.contains(domain, key);
+            this.raise(!defined);
+            if defined == Bit::FALSE { Sym::UNDEFINED } else { this.function_at(function, env, key, further) }
+        })
     }
 }

@@ -107,6 +107,7 @@ impl Encoder<'_> {
             (Builtin::Add | Builtin::Sub | Builtin::Mul | Builtin::Div | Builtin::Mod, &[a, b]) => {
                 self.arithmetic(builtin, a, b)
             }
+            (Builtin::BitAnd, &[a, b]) => self.shared_digits(a, b)?,
             (Builtin::Neg, &[a]) => {
                 let zero = self.syms.int(0);
                 self.arithmetic(Builtin::Sub, zero, a)

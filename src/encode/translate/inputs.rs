@@ -14,7 +14,7 @@ const FEW_ELEMENTS: usize = 24;
 const MANY_ELEMENTS: usize = 256;
 /// Within a conjunction, more branches than this become one.
 const MANY_BRANCHES: usize = 128;
-/// A range with more elements than this is chosen from as a word, and with more than its square as an integer.
+/// A range with more elements than this is chosen from as a word, or as an integer.
 const NARROW_RANGE: i128 = 64;
 
 impl Encoder<'_> {
@@ -131,7 +131,9 @@ impl Encoder<'_> {
             Former::Nat | Former::Int => self.any_integer(),
             Former::Range => match self.bounds(operands[0]).zip(self.bounds(operands[1])) {
                 Some(((low, _), (_, high))) if high - low < NARROW_RANGE => return self.any_member(set),
-                Some(((low, _), (_, high))) if high - low < NARROW_RANGE * NARROW_RANGE && !self.lessons.unbounded => {
+                Some(((low, _), (_, high)))
+                    if digit_count(high - low) <= self.limits.widest_word && !self.lessons.unbounded =>
+                {
                     let digits = (0..digit_count(high - low)).map(|_| self.input()).collect_vec();
                     let offset = Word::from_digits(&mut self.terms, Bit::FALSE, &digits);
                     let word = self.terms.add_words(&offset, &Word::constant(low));

@@ -25,7 +25,7 @@ use super::checks::safety_questions;
 use super::liveness::Goals;
 use crate::encode::Declined;
 use crate::model::{Builtin, Expr, Node};
-use crate::outcome::{Answer, Engine, Finding, Outcome, Question, Undecided};
+use crate::outcome::{Answer, Engine, Finding, Outcome, Question, Undecided, our_bug};
 use crate::problem::{Behavior, Problem};
 use crate::source::Span;
 use crate::value::State;
@@ -95,13 +95,13 @@ pub fn check(problem: &Problem, options: &Options, control: &Control) -> Outcome
     };
     let source = if options.observer.is_some() { Source::Evaluator } else { options.source };
     search(source).unwrap_or_else(|| {
-        let bug = "the circuit and the evaluator disagree on this spec, which is a bug in tla-smt";
+        let bug = our_bug("the circuit and the evaluator disagree");
         let again = (source == Source::Fastest).then(|| search(Source::Evaluator)).flatten();
         match again {
             Some(outcome) => {
                 Outcome { notices: vec![format!("{bug}; the evaluator searched again, alone")], ..outcome }
             }
-            None => undecided(problem, Engine::Circuit, bug, None),
+            None => undecided(problem, Engine::Circuit, &bug, None),
         }
     })
 }

@@ -98,7 +98,7 @@ impl Values {
     }
 
     pub fn unpacked(packed: Packed, bit_count: usize) -> Values {
-        let bits = (0..bit_count).map(|slot| packed.words[slot / 64] >> (slot % 64) & 1 == 1).collect();
+        let bits = (0..bit_count as u32).map(|slot| packed.bit(slot)).collect();
         Values { bits, ints: packed.ints }
     }
 }
@@ -129,7 +129,7 @@ impl Step {
                 int_writers[slot as usize].entry(int).or_default().push(selector);
             }
         }
-        let (moves, single) = exclusive(terms, &selectors);
+        let (moves, single) = terms.any_and_at_most_one(&selectors);
         let permitted = terms.implies(moves, allowed);
         let legal = terms.all([legal, single, permitted]);
         let bits = unwritten.bits.iter().zip(writers).map(|(&old, writers)| written_bit(terms, old, writers)).collect();
@@ -156,18 +156,6 @@ fn written_bit(terms: &mut Terms, old: Bit, writers: IndexMap<Bit, Vec<Bit>>) ->
     }
     let kept = terms.and(old, !replaced);
     terms.or(set, kept)
-}
-
-/// Whether any of `bits` holds, and whether at most one does. The tree gives the solver a name for each run of
-/// neighbouring actions, which tend to be instances of one definition.
-fn exclusive(terms: &mut Terms, bits: &[Bit]) -> (Bit, Bit) {
-    if bits.len() < 2 {
-        return (bits.first().copied().unwrap_or(Bit::FALSE), Bit::TRUE);
-    }
-    let (left, right) = bits.split_at(bits.len() / 2);
-    let ((left, left_single), (right, right_single)) = (exclusive(terms, left), exclusive(terms, right));
-    let both = terms.and(left, right);
-    (terms.or(left, right), terms.all([left_single, right_single, !both]))
 }
 
 /// The encoded formulas, by their role.

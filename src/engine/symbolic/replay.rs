@@ -80,7 +80,7 @@ impl Slots {
 }
 
 pub fn our_bug(what: &str) -> Undecided {
-    Undecided { reason: format!("internal error, please report it: {what}"), ..Undecided::default() }
+    Undecided { reason: crate::outcome::our_bug(what), ..Undecided::default() }
 }
 
 fn undecided(error: &EvalError) -> Undecided {
@@ -235,6 +235,9 @@ impl<'p> Referee<'p> {
 pub fn gap(gaps: &[Declined]) -> Undecided {
     match gaps.first() {
         Some(gap) => Undecided { reason: gap.reason.clone(), span: gap.span, clean_depth: None },
-        None => our_bug("the encoding predicts an evaluation error that the evaluator does not raise"),
+        None => Undecided {
+            reason: "an expression may have no value, and the solver cannot tell whether it is evaluated".into(),
+            ..Undecided::default()
+        },
     }
 }

@@ -109,15 +109,13 @@ impl<'a> Rounds<'a> {
         self.shapes.unbound_integers();
     }
 
-    /// Some operators, such as `^`, are only encoded for bounded integers. Returns whether they were unbounded.
-    fn bound_integers(&mut self) -> bool {
-        let were_unbounded = self.integers == Integers::Unbounded;
-        if were_unbounded {
-            self.integers = Integers::StayBounded;
-            let seen = std::mem::replace(&mut self.shapes, Shapes::new(self.problem));
-            self.shapes.absorb(&seen);
+    /// Some operators, such as `^` and `&`, are only encoded for bounded integers. Returns whether it is worth a try.
+    fn bound_integers(&mut self, machine: &Machine) -> bool {
+        if machine.terms().is_propositional() {
+            return false;
         }
-        were_unbounded
+        self.integers = Integers::StayBounded;
+        self.shapes.bound_integers()
     }
 
     fn sample(&mut self, from: &[State], steps: usize) {
@@ -228,7 +226,7 @@ impl<'a> Rounds<'a> {
         let may_be_bound = may_be_gap && gaps.iter().any(|gap| gap.is_bound);
         let (question, answer) = match referee.replay(path, &self.questions, gaps) {
             Err(_) if may_be_bound && self.shapes.reach_further() => return Ok(ControlFlow::Continue(())),
-            Err(_) if may_be_gap && self.bound_integers() => return Ok(ControlFlow::Continue(())),
+            Err(_) if may_be_gap && self.bound_integers(machine) => return Ok(ControlFlow::Continue(())),
             replayed => replayed?,
         };
         self.questions.answer(question, answer);

@@ -22,9 +22,9 @@ pub use induction::Proof;
 use super::Options;
 use super::cube::{Cube, Family};
 use super::machine::{Machine, Values};
-use super::replay::our_bug;
 use super::symmetry::Symmetry;
 use super::unrolling::Witness;
+use crate::outcome::our_bug;
 use crate::solver::{Halt, Kind, Stop};
 use crate::value::State;
 use cells::Cells;
@@ -91,7 +91,7 @@ impl Prover<'_> {
         let early = if self.variant == 0 { self.prepare(seeds)? } else { None };
         match early.map_or_else(|| self.pdr(), Ok)? {
             Attempt::Proof(proof) if !proof.holds(self.machine, self.stop)? => {
-                Err(Halt::Failed(our_bug("a fresh solver rejects the proof").reason))
+                Err(Halt::Failed(our_bug("a fresh solver rejects the proof")))
             }
             attempt => Ok(attempt),
         }
