@@ -130,8 +130,8 @@ impl Encoder<'_> {
             Form::Choice(cases) if super::loose(&cases).iter().any(|&(case, _)| is_described(case)) => {
                 self.map_cases(&self.cases(sym), Self::settle)
             }
-            // An infinite set in a record is harmless until it is compared, which lists it.
-            Form::Described(_) if self.size(sym) == usize::MAX => sym,
+            // An infinite set in a record is harmless until it is compared. One that fails to be listed is an error.
+            Form::Described(value) if self.size(sym) == usize::MAX => self.evaluated(self.evaluator.settle(value)),
             _ if self.description(sym).is_some() => {
                 let members = self.members(sym);
                 self.set_of_sorted(members)
