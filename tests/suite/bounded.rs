@@ -106,3 +106,12 @@ fn a_proof_settles_any_depth() {
     let spec = "VARIABLE x\nInit == x = 0\nNext == x' = (x + 2) % 10\nInv == x # 7";
     expect(bmc(1_000_000_000), spec, PLAIN, Verdict::Bounded, 0);
 }
+
+#[test]
+fn a_record_that_loses_a_field_widens_the_shapes() {
+    let body = r#"VARIABLE r
+Init == r = [a |-> 0, b |-> 0]
+Next == \E k \in 1..3000 : r' = IF k = 123 THEN [a |-> 0] ELSE r
+Inv == "b" \in DOMAIN r"#;
+    expect(bmc(2), body, PLAIN, Verdict::Invariant, 2);
+}

@@ -287,3 +287,35 @@ fn a_recursion_is_followed_as_far_as_it_goes() {
         Inv == Height(size) < 8";
     expect(bmc(10), spec, PLAIN, Verdict::Invariant, 8);
 }
+
+#[test]
+fn bitwise_operators_on_wide_words() {
+    let body = r"INSTANCE Bitwise
+        VARIABLE a
+        Init == a = 1
+        Next == \E b \in 0..4000 : a' = (a * 16) ^^ b
+        Inv == (a & 61680) # 61680";
+    expect(bmc(4), body, PLAIN, Verdict::Invariant, 3);
+}
+
+#[test]
+fn the_remainder_of_an_unbounded_integer_has_few_values() {
+    let system = agrees(
+        r#"VARIABLES n, label
+           Init == n = 0 /\ label = "0"
+           Next == n' = 3 * n + 2 ^ (n % 3) /\ label' = ToString(n % 5)
+           Inv == label # "4""#,
+    );
+    assert!(system.gaps.is_empty());
+}
+
+#[test]
+fn a_function_that_is_only_applied_need_not_have_a_value_elsewhere() {
+    agrees(
+        r"VARIABLES n, q
+          Share == [parts \in 0..5 |-> (12 + q) \div parts]
+          Init == n = 1 /\ q = 0
+          Next == n' = (n + 1) % 6 /\ q' = Share[n] % 4
+          Inv == [i \in 0..2 |-> [j \in 0..2 |-> q \div (i + j)]][n % 3][1] < 3",
+    );
+}

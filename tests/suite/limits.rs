@@ -80,6 +80,7 @@ fn endless_recursion_is_undecided() {
 fn values_too_large_to_build_are_undecided() {
     assert_undecided("ASSUME {Cardinality(s) : s \\in SUBSET (1..100)} # {}", "too many");
     assert_undecided("ASSUME 2^(2^40) > 0", "binary digits");
+    assert_undecided("ASSUME [a \\in 1..10^5 |-> [b \\in 1..10^5 |-> a]] # <<>>", "512 MB");
     assert_refused(&format!("ASSUME 0 < {}", "9".repeat(1_000_000)), "", "digits");
     assert_eq!(check("ASSUME {1, 100} \\in SUBSET (1..100) /\\ 2^1000 > 0", "").verdict(), Verdict::Ok);
 }

@@ -1,5 +1,8 @@
 //! The integration tests, with a module for each topic.
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 mod bounded;
 mod command_line;
 mod configuration;

@@ -3,16 +3,20 @@
 use super::grammar::*;
 use super::tape::Tape;
 
-/// Hides an action from the sampling that shapes are guessed from, so that overflow and widening get their turn.
-const NEEDLE: &str = r"\E needle \in 1..6000 : needle = 1234 /\ ";
+/// A needle in one of these ranges hides an action from the sampling that shapes are guessed from, so that overflow and
+/// widening get their turn. A solver chooses from the narrow ones in bits, and from the wide one as an integer.
+const HAYSTACKS: [usize; 4] = [600, 600, 600, 6000];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Spec {
     /// Without its first and last lines. It defines `vars`, `Init` and `Next`.
     pub body: String,
     pub config: String,
-    /// The part of the configuration that names what to check.
+    /// The parts of the configuration that name what to check.
     pub questions: String,
+    pub liveness: String,
+    /// Whether the engines are to go on after a failure.
+    pub keep_going: bool,
 }
 
 impl Spec {
@@ -21,7 +25,11 @@ impl Spec {
     }
 
     pub fn full_config(&self) -> String {
-        format!("{}{}", self.config, self.questions)
+        format!("{}{}{}", self.config, self.questions, self.liveness)
+    }
+
+    pub fn without_liveness(&self) -> Spec {
+        Spec { liveness: String::new(), ..self.clone() }
     }
 }
 
@@ -33,7 +41,7 @@ pub fn spec(tape: &mut Tape, is_typed: bool) -> Spec {
     let scope = Vec::from_iter(has_self.then(|| ("self".to_owned(), named("proc"))));
     let mut generator =
         Generator { tape, scope, variables: Vec::new(), actions: 0, fresh: 0, is_counted, may_fail, has_self };
-    let mut spec = Spec { body: PRELUDE.into(), config, questions: String::new() };
+    let mut spec = Spec { body: PRELUDE.into(), config, ..Spec::default() };
     generator.behavior(&mut spec, is_typed);
     if is_typed {
         spec.questions = "INVARIANT Init\nCHECK_DEADLOCK FALSE\n".into();
@@ -105,7 +113,10 @@ impl Generator<'_> {
             spec.body += &format!("A{} == {action}\n", self.actions);
             self.actions += 1;
         }
-        let next: Vec<_> = (0..self.actions).map(|action| format!("A{action}")).collect();
+        let mut next: Vec<_> = (0..self.actions).map(|action| format!("A{action}")).collect();
+        if self.tape.one_in(12) {
+            next.push(format!(r"({} \cdot A0)", self.tape.pick(&next)));
+        }
         let fairness = [r" /\ WF_vars(Next)", r" /\ WF_vars($action)", r" /\ SF_vars($action)"];
         let fairness: String = (0..self.tape.below(3)).map(|_| self.formula(&fairness, 0)).collect();
         spec.body += &format!("Next == {}\nSpec == Init /\\ [][Next]_vars{fairness}\n", next.join(r" \/ "));
@@ -130,8 +141,10 @@ impl Generator<'_> {
             conjuncts.push(self.formula(&[r"(?bool \/ ?bool)"], 2));
         }
         self.scope.truncate(outer);
-        let needle = self.tape.pick(&["", "", NEEDLE]);
-        for_self(r"\E", format!("{needle}{}", conjuncts.join(r" /\ ")))
+        if self.tape.one_in(3) {
+            conjuncts.insert(0, format!(r"\E needle \in 1..{} : needle = 123", self.tape.pick(&HAYSTACKS)));
+        }
+        for_self(r"\E", conjuncts.join(r" /\ "))
     }
 
     fn questions(&mut self, spec: &mut Spec) {
@@ -145,7 +158,7 @@ impl Generator<'_> {
             spec.questions += &format!("INVARIANT{}", define("Inv", self.formula(&invariants, 2)));
         }
         if self.tape.one_in(4) {
-            spec.questions += &format!("PROPERTY{}", define("Live", self.formula(TEMPORAL, 1)));
+            spec.liveness = format!("PROPERTY{}", define("Live", self.formula(TEMPORAL, 1)));
         } else if self.tape.one_in(5) {
             spec.config += &format!("CONSTRAINT{}", define("Bound", self.formula(&invariants[..2], 2)));
         }
@@ -155,7 +168,7 @@ impl Generator<'_> {
             spec.questions +=
                 &format!("PROPERTY{}", define("Steps", format!("[][{}]_vars", self.formula(STEP_PREDICATES, 2))));
         }
-        if self.tape.one_in(8) && !spec.questions.contains("Live") {
+        if self.tape.one_in(8) && spec.liveness.is_empty() {
             spec.config += &format!("ACTION_CONSTRAINT{}", define("Allowed", self.formula(STEP_PREDICATES, 2)));
         }
         spec.questions += if self.tape.one_in(4) { "CHECK_DEADLOCK TRUE\n" } else { "CHECK_DEADLOCK FALSE\n" };

@@ -15,7 +15,7 @@ pub struct Type {
     pub partial: &'static [&'static str],
 }
 
-pub const PRELUDE: &str = r#"EXTENDS Integers, Sequences, FiniteSets, TLC, Bags, FiniteSetsExt, SequencesExt
+pub const PRELUDE: &str = r#"EXTENDS Integers, Sequences, FiniteSets, TLC, Bags, FiniteSetsExt, SequencesExt, Bitwise
 CONSTANTS P, p1, p2, p3, Nil
 Swaps == Permutations(P)
 Words == {"up", "via", "way"}
@@ -41,6 +41,8 @@ pub const GENERIC: &[&str] = &[
     "<<?same, ?same>>[1 + (?int % 2)]",
     "[l |-> ?same, r |-> ?int].l",
     "same|Twice(LAMBDA $a : ??same, ?same)",
+    r"int,bool|[$a \in 0..1, $b \in BOOLEAN |-> ??same][?int % 2, ?bool]",
+    r"same|CHOOSE $a \in {?same, ?same} : TRUE",
 ];
 
 /// Ways to give the variable `$v` its next value. `?new` is a value that fits it.
@@ -62,11 +64,15 @@ pub const ASSIGNMENTS: &[&str] = &[
     r"bool|LET $a == ?bool IN ($a => ?assignment) /\ (~$a => ?assignment)",
     r"int|\A $a \in 0..1 : $v' \in {$v, ??new}",
     r"?assignment /\ $v' # ?same",
+    r"[?assignment]_$v",
+    r"<<?assignment>>_$v",
+    r"same|$v' \in {$a \in {?new, ?new} : ??bool}",
+    r"seq|\E $a \in [1..(?int % 3) -> 0..1] : ??assignment",
 ];
 
 /// `$action` is an action of the spec.
 pub const STEP_PREDICATES: &[&str] =
-    &[r"?bool \/ ?bool", "$action", r"?bool \/ UNCHANGED <<x, 1>>", "~<<$action>>_vars"];
+    &[r"?bool \/ ?bool", "$action", r"?bool \/ UNCHANGED <<x, 1>>", "~<<$action>>_vars", "(ENABLED $action)' => ?bool"];
 pub const TEMPORAL: &[&str] = &[
     "<>?state",
     "[]<>?state",
@@ -108,6 +114,14 @@ pub const TYPES: &[Type] = &[
             "Total(?iset)",
             "CopiesIn(?int, ?bag)",
             "BagCardinality(?bag)",
+            "(?int % 8) & (?wide % 64)",
+            "(?int % 4) ^^ (?int % 4)",
+            "?huge % 3",
+            r"Cardinality(SUBSET ?procs)",
+            r"Cardinality([?procs -> ?iset \cap (0..2)])",
+            r"Cardinality(?iset \X ?procs \X BOOLEAN)",
+            "Cardinality(Permutations(?procs))",
+            "Cardinality(DOMAIN ?msg)",
             r"int|CHOOSE $a \in ?iset \cup {5} : $a = 5 \/ ??bool",
             "seq|LET $a == ?seq IN IF $a = <<>> THEN 0 ELSE Head($a)",
             "opt|LET $a == ?opt IN IF $a = Nil THEN 0 ELSE $a.num",
@@ -145,6 +159,15 @@ pub const TYPES: &[Type] = &[
             "?wide < ?wide",
             r"?wide \in 10..120",
             "IsABag(?seq)",
+            "?huge < ?huge",
+            r"?iset \subseteq Nat \ {0}",
+            r"?msgs \subseteq Messages",
+            r"?seq \in [1..?int -> Nat] \cup {<<2>>}",
+            r"?logs \in [P -> Seq(?iset)]",
+            r"?sets \in SUBSET SUBSET ?iset",
+            r"int|?int \in {$a \in Nat : ??bool}",
+            r"[num : ?iset] = [num : ?iset]",
+            r"(?int..?int) = ?iset",
             "?any = ?again",
             "?any # ?again",
             r"?any \in {?again, ?again}",
@@ -196,6 +219,15 @@ pub const TYPES: &[Type] = &[
         ],
         partial: &[r"?wide \div ?int", "?wide % ?wide"],
     },
+    // Around the widths at which machine words give way to big integers.
+    Type {
+        name: "huge",
+        literals: &["0", "(2^31)", "(2^62 - 1)", "(-(2^63))", "(2^64 + 1)"],
+        clamp: r"IF $e \in {2^31, 2^62 - 1, 2^62, -(2^63)} THEN $e ELSE 0",
+        universe: "{0, 2^31, 2^62 - 1, 2^62, -(2^63)}",
+        total: &["?huge + ?int", "?huge - ?huge", "?huge * ?int", r"?huge \div 2", "-?huge", "?wide * (2^55)"],
+        partial: &[r"?huge \div ?int", "?huge % ?huge"],
+    },
     Type {
         name: "logs",
         literals: &[r"[each \in P |-> <<>>]"],
@@ -226,6 +258,7 @@ pub const TYPES: &[Type] = &[
             "?msg.kind",
             r"?str \o ?str",
             "ToString(?int % 2)",
+            "SubSeq(?str, 1, ?int % 2)",
             r#"str|CHOOSE $a \in Words : ??bool \/ $a = "way""#,
         ],
         partial: &[],
@@ -259,6 +292,10 @@ pub const TYPES: &[Type] = &[
             r"int|UNION {??iset : $a \in ?iset}",
             "DOMAIN ?seq",
             "DOMAIN ?bag",
+            r"?iset \cap Nat",
+            r"?iset \ Nat",
+            r"int,int|{??int : <<$a, $b>> \in ?iset \X (0..1)}",
+            r"proc|{?fun[$a] : $a \in ?procs}",
         ],
         partial: &[r"iset|CHOOSE $a \in ?sets : ??bool"],
     },
@@ -274,7 +311,7 @@ pub const TYPES: &[Type] = &[
             r"iset|{$a \in ?sets : ??bool}",
             r"iset|{??iset : $a \in ?sets}",
         ],
-        partial: &[],
+        partial: &[r"iset|{$a \in SUBSET (0..1) : Total($a) \div Cardinality($a) < ?int}"],
     },
     Type {
         name: "seq",
@@ -307,7 +344,7 @@ pub const TYPES: &[Type] = &[
             "[?fun EXCEPT ![?proc] = @ + 1, ![?proc] = @ - ?int]",
             "(?proc :> ?int) @@ ?fun",
         ],
-        partial: &[],
+        partial: &[r"proc|LET $aF[$a \in P] == IF $a = p1 THEN 1 \div ?int ELSE $aF[p1] IN $aF"],
     },
     Type {
         name: "bag",
@@ -318,6 +355,8 @@ pub const TYPES: &[Type] = &[
             "?bag (+) SetToBag({?int})",
             "?bag (-) ?bag",
             "SetToBag(?iset)",
+            "BagUnion({?bag, ?bag})",
+            "int|BagOfAll(LAMBDA $a : ??int, ?bag)",
             "?bag @@ (?int :> 1)",
             "[?bag EXCEPT ![?int] = @ + 1]",
             r"int|[$a \in ?iset |-> 1 + (??int % 2)]",

@@ -1,12 +1,20 @@
 //! Asking TLC about a spec.
 
-use super::Summary;
+use super::engines::Summary;
 use super::generator::Spec;
 use std::process::Command;
 use tla_smt::run::Verdict;
 
 /// What the random specs use of the community modules, which TLC may come without.
-const MODULES: [(&str, &str); 2] = [
+const MODULES: [(&str, &str); 3] = [
+    (
+        "Bitwise",
+        r"LOCAL INSTANCE Naturals
+          RECURSIVE Both(_, _)
+          Both(a, b) == IF a = 0 THEN 0 ELSE (a % 2) * (b % 2) + 2 * Both(a \div 2, b \div 2)
+          a & b == Both(a, b)
+          a ^^ b == (a + b) - 2 * (a & b)",
+    ),
     (
         "FiniteSetsExt",
         r"FoldSet(op(_, _), base, set) ==
@@ -22,9 +30,15 @@ const MODULES: [(&str, &str); 2] = [
     ),
 ];
 
-/// What TLC says of meaningful specs that it cannot check: large numbers, and formulas that are constant.
-const REFUSALS: [&str; 5] =
-    ["Overflow when computing", "must be of forms", "No next state actions", "is equal to FALSE", "is a tautology"];
+/// What TLC says of meaningful specs that it cannot check: large numbers, composed actions, and formulas that are constant.
+const REFUSALS: [&str; 6] = [
+    "Overflow when computing",
+    "\\cdot",
+    "must be of forms",
+    "No next state actions",
+    "is equal to FALSE",
+    "is a tautology",
+];
 
 /// `command` starts TLC. Its words are separated by spaces.
 pub fn check(command: &str, spec: &Spec) -> Summary {
@@ -55,11 +69,10 @@ pub fn check(command: &str, spec: &Spec) -> Summary {
     };
     let number = |before: &str| text.rsplit_once(before)?.1.split([' ', '.']).next()?.parse::<usize>().ok();
     Summary {
-        verdict,
+        reply: (verdict, Some(text.lines().filter(|line| line.starts_with("State ")).count().max(1))),
         size: number("states generated, ")
             .zip(number("state graph search is "))
             .map(|(states, levels)| (states, levels.min(states))),
-        trace: Some(text.lines().filter(|line| line.starts_with("State ")).count().max(1)),
-        remark: error,
+        ..Summary::plain(verdict, error)
     }
 }
