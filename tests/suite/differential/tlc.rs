@@ -31,8 +31,9 @@ const MODULES: [(&str, &str); 3] = [
 ];
 
 /// What TLC says of meaningful specs that it cannot check: large numbers, composed actions, and formulas that are constant.
-const REFUSALS: [&str; 6] = [
+const REFUSALS: [&str; 7] = [
     "Overflow when computing",
+    "a number this big",
     "\\cdot",
     "must be of forms",
     "No next state actions",
