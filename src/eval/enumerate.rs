@@ -182,10 +182,9 @@ impl Evaluator<'_> {
         self.with_draft(&[], |draft| {
             let before = States { current: states.current, next: View::of(draft) };
             let found = |_: Site| visit(&States { current: View::of(draft), next: states.next });
-            self.enumerate(
-                Site { code: first, env, states: &before },
-                &Run::new(draft, self.program.state_width, Goal::Enabled, Choices::All, &found),
-            )
+            let width = self.program.state_width;
+            let run = Run { complete_at: width as u32, ..Run::new(draft, width, Goal::Enabled, Choices::All, &found) };
+            self.enumerate(Site { code: first, env, states: &before }, &run)
         })
     }
 

@@ -220,11 +220,16 @@ impl Encoder<'_> {
                 (0..reach).map(|step| self.offset(ends[0], step)).collect_vec()
             }
         };
-        let members = candidates.into_iter().map(|n| (n, self.lazy_contains(&Former::Range, ends, n))).collect_vec();
+        let members = candidates.into_iter().map(|n| (n, self.is_between(ends, n))).collect_vec();
         self.set(members)
     }
 
-    /// Membership of one case.
+    fn is_between(&mut self, ends: &[Sym], number: Sym) -> Bit {
+        let inside = [self.less_eq(ends[0], number), self.less_eq(number, ends[1])];
+        self.terms.all(inside)
+    }
+
+    /// Membership of one case, which is never a choice.
     pub(super) fn lazy_contains(&mut self, former: &Former, operands: &[Sym], element: Sym) -> Bit {
         let kind = match former {
             Former::Nat | Former::Int | Former::Range => Kind::Int,
@@ -243,10 +248,7 @@ impl Encoder<'_> {
                 let zero = self.syms.int(0);
                 self.less_eq(zero, element)
             }
-            Former::Range => {
-                let inside = [self.less_eq(operands[0], element), self.less_eq(element, operands[1])];
-                self.terms.all(inside)
-            }
+            Former::Range => self.is_between(operands, element),
             Former::PowerSet => self.is_subset(element, operands[0]),
             Former::FunctionSet | Former::Fields(_) | Former::Seq => self.functions_contain(former, operands, element),
             _ => Bit::TRUE,
