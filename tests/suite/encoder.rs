@@ -2,12 +2,8 @@
 
 use crate::helper::input;
 use crate::solving::{PLAIN, bmc, expect};
-use std::collections::BTreeSet;
-use std::ops::ControlFlow;
-use tla_smt::encode::{
-    Body, Leaf, Packed, Request, Shapes, System, Target, Valuation, encode, fingerprint, fingerprint_change, sample,
-};
-use tla_smt::eval::{Choices, Evaluator};
+use crate::stepwise::{Comparison, Setting, system};
+use tla_smt::encode::{Body, Shapes, System, Target, fingerprint, sample};
 use tla_smt::model::VarId;
 use tla_smt::problem::Problem;
 use tla_smt::run::Verdict;
@@ -19,71 +15,6 @@ fn load(body: &str) -> Problem {
         .unwrap_or_else(|rejection| panic!("{rejection}"))
 }
 
-fn system(problem: &Problem, shapes: &Shapes, target: Target) -> System {
-    let request = Request {
-        target,
-        state_predicates: &[problem.invariants[0].expr],
-        step_predicates: &[],
-        view: None,
-        skips_printing: true,
-        gate_budget: 1 << 22,
-        stop: &|| false,
-    };
-    encode(problem, shapes, &request).expect("the spec should be encoded")
-}
-
-fn valuation(system: &System, packed: &Packed) -> Valuation {
-    let slot = |leaf| if let Leaf::Current(slot) = leaf { slot } else { panic!("{leaf:?} is no part of the state") };
-    let is_state = |leaf| matches!(leaf, Leaf::Current(_));
-    system
-        .terms
-        .evaluate(|leaf| is_state(leaf) && packed.bit(slot(leaf)), |leaf| packed.ints[slot(leaf) as usize].clone())
-}
-
-/// Trouble must be exact here, since these specs stay within what the encoder expresses.
-fn compare(problem: &Problem, system: &System, target: Target, state: &[Value]) {
-    let Some(packed) = system.layout.pack(state) else { return };
-    let (evaluator, values) = (Evaluator::new(&problem.program), valuation(system, &packed));
-    assert_eq!(&*system.layout.unpack(&packed), state);
-    assert!(values.bit(system.well_formed), "{state:?}");
-    if target == Target::Circuit {
-        let (base, keys) = system.layout.keys_under(None);
-        let set = (0..).zip(keys).filter(|&(bit, _)| packed.bit(bit));
-        assert_eq!(set.fold(base, |all, (_, key)| all ^ key), fingerprint(state));
-    }
-
-    let invariant = system.state_predicates[0];
-    let encoded = (!values.bit(invariant.trouble)).then(|| values.bit(invariant.holds));
-    assert_eq!(encoded, evaluator.holds(problem.invariants[0].expr, state, &[]).ok(), "Inv in {state:?}");
-
-    let mut expected = BTreeSet::new();
-    let next = problem.behavior.as_ref().unwrap().next;
-    let outcome = evaluator.successors(next, state, Choices::All, &mut |successor| {
-        expected.insert(State::from(successor));
-        ControlFlow::Continue(())
-    });
-    assert_eq!(values.bit(system.next.trouble), outcome.is_err(), "trouble in {state:?}: {:?}", system.gaps);
-    let mut found = BTreeSet::new();
-    for action in system.next.actions.iter().filter(|action| outcome.is_ok() && values.bit(action.guard)) {
-        let successor = action.successor(&values);
-        let repacked = system.layout.pack(&successor);
-        assert_eq!(values.bit(action.overflow), repacked.is_none(), "{state:?} to {successor:?}");
-        assert_eq!(fingerprint(state) ^ fingerprint_change(state, &successor), fingerprint(&successor));
-        if let Some(repacked) = repacked {
-            let mut written = packed.clone();
-            for &(slot, bit) in &action.writes {
-                written.words[slot as usize / 64] ^= u64::from(values.bit(bit) != packed.bit(slot)) << (slot % 64);
-            }
-            action.int_writes.iter().for_each(|&(slot, int)| written.ints[slot as usize] = values.int(int).clone());
-            assert_eq!(system.layout.unpack(&written), successor);
-            assert!(valuation(system, &written).bit(system.well_formed), "{successor:?}");
-            assert!(target == Target::Solver || written == repacked, "two patterns for {successor:?}");
-        }
-        found.insert(successor);
-    }
-    assert!(outcome.is_err() || found == expected, "from {state:?}: {found:?}, not {expected:?}");
-}
-
 /// Returns the widest system for a solver.
 fn agrees(body: &str) -> System {
     let problem = load(body);
@@ -91,22 +22,11 @@ fn agrees(body: &str) -> System {
     assert!(states.len() > 3, "too few states to show anything");
     let mut widest = None;
     for share in [1, 3, states.len() / 4, states.len()] {
-        for (target, widened, unbounded) in
-            [(Target::Circuit, false, false), (Target::Solver, true, true), (Target::Solver, true, false)]
-        {
-            let mut shapes = Shapes::new(&problem);
-            for state in states.iter().take(share.max(1)) {
-                if widened { shapes.widen(state) } else { _ = shapes.observe(state) }
-            }
-            if unbounded {
-                shapes.unbound_integers();
-            }
-            let system = system(&problem, &shapes, target);
+        for setting in [Setting::Circuit, Setting::Integers, Setting::Words] {
+            let system = setting.encode(&problem, &states[..share.max(1)]).expect("the spec should be encoded");
             assert!(share < states.len() || states.iter().all(|state| system.layout.pack(state).is_some()));
-            states
-                .iter()
-                .step_by(states.len().div_ceil(30))
-                .for_each(|state| compare(&problem, &system, target, state));
+            let comparison = Comparison { problem: &problem, system: &system, setting, is_exact: true };
+            states.iter().step_by(states.len().div_ceil(30)).for_each(|state| comparison.check(state));
             widest = Some(system);
         }
     }
@@ -233,7 +153,7 @@ fn a_permuted_layout_gives_the_permuted_fingerprint() {
     );
     let mut shapes = Shapes::new(&problem);
     let states = sample(&problem, &mut shapes, &[], 50, 5, &|| false);
-    let layout = system(&problem, &shapes, Target::Circuit).layout;
+    let layout = system(&problem, &shapes, Target::Circuit).unwrap().layout;
     let names = states[0][1].as_func().unwrap().keys();
     let rotation = Value::function(names.iter().cloned().zip(names.iter().cycle().skip(1).cloned()));
     let (base, keys) = layout.keys_under(Some(&rotation));
@@ -317,5 +237,16 @@ fn a_function_that_is_only_applied_need_not_have_a_value_elsewhere() {
           Init == n = 1 /\ q = 0
           Next == n' = (n + 1) % 6 /\ q' = Share[n] % 4
           Inv == [i \in 0..2 |-> [j \in 0..2 |-> q \div (i + j)]][n % 3][1] < 3",
+    );
+}
+
+#[test]
+fn a_range_from_one_of_a_few_integers_to_an_unbounded_one() {
+    agrees(
+        r"VARIABLES n, total
+          Init == n = 0 /\ total = 0
+          Window == (IF n = 0 THEN 1 ELSE 0)..(n + 1)
+          Next == n' = (n + 1) % 4 /\ total' = Cardinality(Window)
+          Inv == Window # 0..2",
     );
 }

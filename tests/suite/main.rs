@@ -26,5 +26,6 @@ mod reports;
 mod search;
 mod solving;
 mod specs;
+mod stepwise;
 mod syntax;
 mod translate;

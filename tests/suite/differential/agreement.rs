@@ -10,6 +10,7 @@ pub fn disagree(rival: &str, spec: &Spec, expected: &Summary, found: &Summary) -
         _ if expected.admits_a_bug() || found.admits_a_bug() => true,
         (Verdict::SpecError | Verdict::ConfigError, _) | (_, Verdict::SpecError) => true,
         (Verdict::Unknown, _) | (_, Verdict::Unknown) => false,
+        _ if rival == "encoding" => false,
         // An invariant that holds is inductive if it is Init itself, or lists the reachable states.
         (Verdict::Ok, other) if rival == "strict" => {
             other != Verdict::Ok && (spec.questions.contains("Init") || spec.body.contains(r"Exact == vars \in"))

@@ -1,14 +1,17 @@
 //! Putting a spec to an engine, by its name in docs/testing.md.
 
 use super::generator::Spec;
+use crate::stepwise::{Comparison, Setting};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 use std::time::Duration;
+use tla_smt::encode::{Shapes, sample};
 use tla_smt::engine::explicit::Source;
 use tla_smt::engine::simulate;
 use tla_smt::engine::symbolic::Reductions;
-use tla_smt::model::Input;
+use tla_smt::model::{Input, Rejection};
 use tla_smt::outcome::{Answer, Finding, Question, our_bug};
+use tla_smt::problem::Problem;
 use tla_smt::run::{self, Method, Options, Run, Verdict};
 use tla_smt::solver::SolverChoice;
 
@@ -64,13 +67,32 @@ pub fn check(engine: &str, spec: &Spec) -> Summary {
     if engine == "tlc" {
         return super::tlc::check(&super::setting("TLC").expect("DIFFERENTIAL_TLC starts TLC"), spec);
     }
-    let options = Options { keep_going: spec.keep_going, timeout: Some(Duration::from_secs(2)), ..options(engine) };
+    let options = || Options { keep_going: spec.keep_going, timeout: Some(Duration::from_secs(2)), ..options(engine) };
     let input = Input::text(&spec.module(), &spec.full_config());
-    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run::check(&input, &options))) {
-        Ok(Ok(run)) => Summary::of(&run, spec.keep_going),
+    let summary = || match engine {
+        "encoding" => compare_encodings(spec),
+        _ => run::check(&input, &options()).map(|run| Summary::of(&run, spec.keep_going)),
+    };
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(summary)) {
+        Ok(Ok(summary)) => summary,
         Ok(Err(rejection)) => Summary::plain(rejection.fault.into(), rejection.diagnostics[0].message.clone()),
         Err(_) => Summary::plain(Verdict::Unknown, our_bug("a panic")),
     }
+}
+
+/// Panics if an encoding differs from the evaluator in some reachable state. A verdict may well hide that.
+fn compare_encodings(spec: &Spec) -> Result<Summary, Rejection> {
+    let problem = Problem::load(&Input::text(&spec.module_without_needles(), &spec.full_config()))?;
+    let states = sample(&problem, &mut Shapes::new(&problem), &[], 40, 6, &|| false);
+    for (setting, share) in [(Setting::Integers, 1), (Setting::Words, 2), (Setting::Circuit, 3)] {
+        if let Some(fitting) = states.get(..states.len().div_ceil(share)).filter(|states| !states.is_empty())
+            && let Ok(system) = setting.encode(&problem, fitting)
+        {
+            let comparison = Comparison { problem: &problem, system: &system, setting, is_exact: false };
+            states.iter().step_by(states.len().div_ceil(20)).for_each(|state| comparison.check(state));
+        }
+    }
+    Ok(Summary::plain(Verdict::Bounded, String::new()))
 }
 
 fn options(engine: &str) -> Options {

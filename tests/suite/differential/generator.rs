@@ -24,6 +24,10 @@ impl Spec {
         format!("---- MODULE Spec ----\n{}====\n", self.body)
     }
 
+    pub fn module_without_needles(&self) -> String {
+        HAYSTACKS.iter().fold(self.module(), |text, &size| text.replace(&needle(size), "TRUE"))
+    }
+
     pub fn full_config(&self) -> String {
         format!("{}{}{}", self.config, self.questions, self.liveness)
     }
@@ -78,6 +82,10 @@ struct Context<'a> {
 
 fn named(name: &str) -> &'static Type {
     TYPES.iter().find(|kind| kind.name == name).unwrap_or_else(|| panic!("no type is called {name}"))
+}
+
+fn needle(haystack: usize) -> String {
+    format!(r"\E needle \in 1..{haystack} : needle = 123")
 }
 
 fn for_self(quantifier: &str, formula: String) -> String {
@@ -142,7 +150,7 @@ impl Generator<'_> {
         }
         self.scope.truncate(outer);
         if self.tape.one_in(3) {
-            conjuncts.insert(0, format!(r"\E needle \in 1..{} : needle = 123", self.tape.pick(&HAYSTACKS)));
+            conjuncts.insert(0, needle(self.tape.pick(&HAYSTACKS)));
         }
         for_self(r"\E", conjuncts.join(r" /\ "))
     }

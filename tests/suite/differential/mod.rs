@@ -29,7 +29,7 @@ fn number(name: &str, default: u64) -> u64 {
 #[test]
 fn the_engines_agree_on_random_specs() {
     let (first, count) = (number("SEED", 0), number("SPECS", 40));
-    let rivals = setting("ENGINES").unwrap_or("circuit,explicit,cadical,z3,induct,pdr,strict,simulate".into());
+    let rivals = setting("ENGINES").unwrap_or("encoding,circuit,explicit,cadical,z3,induct,pdr,strict,simulate".into());
     let mut tally = BTreeMap::<String, u64>::new();
     for seed in first..first + count {
         let mut tape = Tape::random(seed);

@@ -2,7 +2,8 @@
 
 use crate::helper::{input, run_with};
 use crate::solving::{INDUCT, PLAIN, bmc, expect, options, summary};
-use tla_smt::run::Verdict;
+use tla_smt::engine::explicit::Source;
+use tla_smt::run::{Method, Verdict};
 
 /// The power cannot be encoded once `z` is widened to an unbounded integer, though the first levels were clean before.
 #[test]
@@ -36,4 +37,27 @@ Next == y' = {s \in SUBSET {1} : "way" = 2} /\ FALSE
 Inv == TRUE"#;
     expect(bmc(2), body, PLAIN, Verdict::EvalError, 1);
     expect(INDUCT, body, PLAIN, Verdict::EvalError, 1);
+}
+
+/// The wide choice makes `n` an unbounded integer, while the other end of the range is one of two.
+#[test]
+fn a_range_with_one_unbounded_end_has_its_elements() {
+    let body = r"VARIABLE n
+Init == n = 0
+Next == \E k \in 1..6000 : k = 123 /\ n' = n + 1
+Inv == n < 3 \/ (IF n = 0 THEN 1 ELSE 0)..(n + 1) = {}";
+    expect(bmc(5), body, PLAIN, Verdict::Invariant, 4);
+    expect(INDUCT, body, PLAIN, Verdict::Invariant, 4);
+}
+
+/// Once a step has all its values, the left of `\/` guards the right. That holds for the first half of a composition too.
+#[test]
+fn composing_an_action_does_not_make_it_fail() {
+    let body = r"VARIABLE n
+Init == n = 0
+Step == n < 4 /\ n' = n + 1 /\ (n = 0 \/ 8 \div n > 0)
+Next == Step \cdot Step
+Inv == n # 4";
+    expect(bmc(5), body, PLAIN, Verdict::Invariant, 3);
+    expect(Method::Explicit(Source::Evaluator), body, PLAIN, Verdict::Invariant, 3);
 }
