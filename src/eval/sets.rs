@@ -125,7 +125,11 @@ impl Evaluator<'_> {
             (Lazy::FunctionSet(..) | Lazy::RecordSet(..) | Lazy::Product(_) | Lazy::Seq(_), Value::Lazy(_))
                 if element.kind() == Kind::Func =>
             {
-                return Err(cannot_list(element));
+                let listed = self.settle(element.clone())?;
+                if listed.as_lazy().is_some() {
+                    return Err(cannot_list(element));
+                }
+                self.describes(lazy, &listed)?
             }
             _ => false,
         })

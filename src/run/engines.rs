@@ -24,11 +24,14 @@ pub fn decide(problem: &Problem, options: &Options, observer: Option<&dyn explic
         Method::Induct { strict: false, fallback: true } if !emit_invariant => {
             return portfolio.run(Lead::Proof, control);
         }
+        Method::Bmc { depth, fallback: true } => {
+            return within(max_depth, portfolio.run(Lead::Bound(depth), control));
+        }
         Method::Explicit(source) => {
             return explicit::check(problem, &explicit::Options { source, ..searching }, control);
         }
         Method::Simulate(ref walks) => (simulate::simulate(problem, walks, control), Engine::Simulation, false),
-        Method::Bmc { depth, fallback } => (symbolic::bmc(problem, depth, &solving, control), Engine::Bmc, fallback),
+        Method::Bmc { depth, .. } => (symbolic::bmc(problem, depth, &solving, control), Engine::Bmc, false),
         Method::Induct { strict, fallback } => {
             let prove = if strict { symbolic::induct_strictly } else { symbolic::induct };
             (prove(problem, &solving, control), Engine::Induction, fallback)
@@ -48,6 +51,16 @@ pub fn decide(problem: &Problem, options: &Options, observer: Option<&dyn explic
         let searched = explicit::check(problem, &searching, control);
         outcome.findings.retain(|finding| !searchable(finding) || searched.answer(finding.question).is_some());
         merge(&mut outcome, searched, searchable);
+    }
+    outcome
+}
+
+/// A search may run out of states before the depth. Saying so would make the verdict depend on which engine was first.
+fn within(depth: Option<usize>, mut outcome: Outcome) -> Outcome {
+    for finding in &mut outcome.findings {
+        if let (Answer::Holds(extent), Some(depth)) = (&mut finding.answer, depth) {
+            *extent = Extent::ToDepth(depth);
+        }
     }
     outcome
 }

@@ -1,4 +1,4 @@
-//! Explicit search and the prover side by side. The first sound answer to each question wins.
+//! Explicit search and the solvers side by side. The first sound answer to each question wins.
 
 use super::engines::merge;
 use super::with_large_stack;
@@ -13,6 +13,8 @@ use std::time::Duration;
 pub enum Lead {
     Search,
     Proof,
+    /// A bounded check, to this depth.
+    Bound(usize),
 }
 
 impl Lead {
@@ -20,6 +22,7 @@ impl Lead {
         match self {
             Lead::Search => Duration::from_millis(600),
             Lead::Proof => Duration::from_secs(5),
+            Lead::Bound(_) => Duration::from_secs(1),
         }
     }
 }
@@ -43,7 +46,11 @@ impl Portfolio<'_> {
             if lead == Lead::Search {
                 growing.get_or_init(|| growth::growing_variable(self.problem, control));
             }
-            self.concluding(symbolic::induct(self.problem, self.solving, control), control)
+            let outcome = match lead {
+                Lead::Bound(depth) => symbolic::bmc(self.problem, depth, self.solving, control),
+                Lead::Search | Lead::Proof => symbolic::induct(self.problem, self.solving, control),
+            };
+            self.concluding(outcome, control)
         };
         let (leading, finished) = channel::<()>();
         let (first, second) = std::thread::scope(|scope| {
@@ -86,7 +93,7 @@ impl Portfolio<'_> {
         }
         let is_open = |finding: &Finding| matches!(finding.answer, Answer::Unknown(_));
         if self.is_conclusive(&searched) {
-            proved.findings.retain(|finding| lead == Lead::Proof && !is_open(finding));
+            proved.findings.retain(|finding| lead != Lead::Search && !is_open(finding));
             proved.notices.clear();
             proved.obstacle = None;
         } else if lead == Lead::Search {

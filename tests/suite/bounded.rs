@@ -3,7 +3,7 @@
 use crate::helper::{input, run_with};
 use crate::solving::{PLAIN, bmc, expect, options};
 use tla_smt::outcome::{Answer, Extent, Question};
-use tla_smt::run::{Options, Verdict};
+use tla_smt::run::{Method, Options, Verdict};
 
 const COUNTER: &str = "VARIABLE x\nInit == x = 0\nNext == x' = x + 1\n";
 
@@ -114,4 +114,15 @@ Init == r = [a |-> 0, b |-> 0]
 Next == \E k \in 1..3000 : r' = IF k = 123 THEN [a |-> 0] ELSE r
 Inv == "b" \in DOMAIN r"#;
     expect(bmc(2), body, PLAIN, Verdict::Invariant, 2);
+}
+
+#[test]
+fn a_search_that_stands_in_for_the_solver_keeps_to_the_depth() {
+    let body = "VARIABLE x\nInit == x = 0\nNext == x' = (x + RandomElement({1})) % 4\n";
+    let verdict = |invariant, depth| {
+        let options = options(Method::Bmc { depth, fallback: true });
+        run_with(&input(&format!("{body}Inv == {invariant}"), PLAIN), &options).verdict()
+    };
+    assert_eq!([verdict("x < 3", 2), verdict("x < 3", 3)], [Verdict::Bounded, Verdict::Invariant]);
+    assert_eq!(verdict("x < 4", 10), Verdict::Bounded);
 }

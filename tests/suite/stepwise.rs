@@ -39,7 +39,7 @@ pub fn system(problem: &Problem, shapes: &Shapes, target: Target) -> Result<Syst
         step_predicates: &[],
         view: None,
         skips_printing: true,
-        gate_budget: 1 << 22,
+        gate_budget: 1 << 19,
         stop: &|| false,
     };
     encode(problem, shapes, &request)

@@ -111,6 +111,7 @@ fn options(engine: &str) -> Options {
         "induct" => induct(false),
         "pdr" => Options { reductions: pdr_alone, ..induct(false) },
         "strict" => induct(true),
+        "bmc" => with(Method::Bmc { depth: BMC_DEPTH, fallback: true }),
         "auto" => with(Method::Auto),
         "simulate" => with(Method::Simulate(simulate::Options { seed: 0, behaviors: 20, depth: 10, workers: 1 })),
         _ => panic!("no engine is called {engine}"),

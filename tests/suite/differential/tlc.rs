@@ -30,11 +30,16 @@ const MODULES: [(&str, &str); 3] = [
     ),
 ];
 
-/// What TLC says of meaningful specs that it cannot check: large numbers, composed actions, and formulas that are constant.
-const REFUSALS: [&str; 7] = [
+/// What TLC says of meaningful specs that it cannot check.
+const REFUSALS: &[&str] = &[
     "Overflow when computing",
     "a number this big",
-    "\\cdot",
+    "does not support action composition",
+    // A filter over Nat whose condition overflows.
+    "Cannot decide if element",
+    // It takes a LAMBDA with a constant body for that constant.
+    "should be an operator",
+    // Formulas that are constant.
     "must be of forms",
     "No next state actions",
     "is equal to FALSE",
