@@ -26,15 +26,55 @@ pub struct Options {
 
 type Failure = (Fault, Vec<State>);
 
-/// Checks the safety questions on random behaviours, and reports the failure of the first one that has any.
-pub fn simulate(problem: &Problem, options: &Options, control: &Control) -> Outcome {
+/// Checks the safety questions on random behaviours, and reports the failure of the first one that has any. With
+/// `keep_going`, it walks them again for the other questions.
+pub fn simulate(problem: &Problem, options: &Options, keep_going: bool, control: &Control) -> Outcome {
     let Some(behavior) = &problem.behavior else { return Outcome::default() };
+    let finding = |question, answer| Finding { question, engine: Engine::Simulation, answer };
+    let because = |reason: &str| Undecided { reason: reason.to_owned(), ..Undecided::default() };
+    let (mut outcome, mut answered) = (Outcome::default(), Vec::new());
+    let answer = loop {
+        let (failure, behaviors) = walk_all(problem, behavior, options, &answered, control);
+        let Some((fault, states)) = failure else {
+            if behaviors == 0 {
+                break Answer::Unknown(because(control.stop_reason().unwrap_or("no initial state was found")));
+            }
+            let cut_short = control.stop_reason().filter(|_| behaviors < options.behaviors);
+            outcome.notices.extend(cut_short.map(|reason| format!("not all behaviours were tried: {reason}")));
+            break Answer::Holds(Extent::Sampled(behaviors));
+        };
+        if !fault.is_undecided() {
+            answered.push(fault.question());
+            outcome.findings.push(finding(fault.question(), fault.answer(Trace { states, ending: Ending::Finite })));
+            if !keep_going {
+                return outcome;
+            }
+        }
+        if let Some(obstacle) = fault.obstacle() {
+            break Answer::Unknown(obstacle);
+        }
+    };
+    let open = safety_questions(problem).into_iter().filter(|question| !answered.contains(question));
+    outcome.findings.extend(open.map(|question| finding(question, answer.clone())));
+    let liveness = Answer::Unknown(because("random behaviours are finite, so they cannot decide liveness; use `check`"));
+    outcome.findings.extend((0..problem.liveness.len()).map(|index| finding(Question::Liveness(index), liveness.clone())));
+    outcome
+}
+
+/// The first failure, and the number of behaviours that had none.
+fn walk_all(
+    problem: &Problem,
+    behavior: &Behavior,
+    options: &Options,
+    answered: &[Question],
+    control: &Control,
+) -> (Option<Failure>, u64) {
     let (started, finished) = (AtomicU64::new(0), AtomicU64::new(0));
     let limit = AtomicU64::new(options.behaviors);
     let failures = Mutex::new(Vec::new());
     on_threads(worker_count(options.workers), &|_| {
         let evaluator = control.evaluator(&problem.program);
-        let walker = Walker { checker: Checker { problem, evaluator }, behavior, depth: options.depth, control };
+        let walker = Walker { checker: Checker { problem, evaluator }, behavior, depth: options.depth, answered, control };
         while let number = started.fetch_add(1, Ordering::Relaxed)
             && number < limit.load(Ordering::Relaxed)
             && !control.is_stopped()
@@ -50,33 +90,15 @@ pub fn simulate(problem: &Problem, options: &Options, control: &Control) -> Outc
         }
     });
     let first = failures.into_inner().into_iter().min_by_key(|(number, _)| *number);
-    conclude(problem, first.map(|(_, failure)| failure), finished.into_inner(), control)
-}
-
-fn conclude(problem: &Problem, failure: Option<Failure>, behaviors: u64, control: &Control) -> Outcome {
-    let finding = |question, answer| Finding { question, engine: Engine::Simulation, answer };
-    let because = |reason: &str| Undecided { reason: reason.to_owned(), ..Undecided::default() };
-    let obstacle = match failure {
-        Some((fault, states)) if !fault.is_undecided() => {
-            let answer = fault.answer(Trace { states, ending: Ending::Finite });
-            return Outcome { findings: vec![finding(fault.question(), answer)], ..Outcome::default() };
-        }
-        Some((fault, _)) => fault.obstacle(),
-        None if behaviors == 0 => Some(because(control.stop_reason().unwrap_or("no initial state was found"))),
-        None => None,
-    };
-    let answer = obstacle.map_or(Answer::Holds(Extent::Sampled(behaviors)), Answer::Unknown);
-    let liveness =
-        Answer::Unknown(because("random behaviours are finite, so they cannot decide liveness; use `check`"));
-    let findings = (safety_questions(problem).into_iter().map(|question| finding(question, answer.clone())))
-        .chain((0..problem.liveness.len()).map(|index| finding(Question::Liveness(index), liveness.clone())));
-    Outcome { findings: findings.collect(), ..Outcome::default() }
+    (first.map(|(_, failure)| failure), finished.into_inner())
 }
 
 struct Walker<'a> {
     checker: Checker<'a>,
     behavior: &'a Behavior,
     depth: usize,
+    /// The questions that have failed already.
+    answered: &'a [Question],
     control: &'a Control,
 }
 
@@ -115,7 +137,8 @@ impl Walker<'_> {
             checker.evaluator.set_level(states.len() + 1);
             checker.check_state(&next, states.is_empty(), &mut faults);
             let is_allowed = is_allowed && checker.allows_state(&next, &mut faults);
-            if let Some(fault) = faults.into_iter().min_by_key(Fault::question) {
+            faults.retain(|fault| !self.answered.contains(&fault.question()));
+ if let Some(fault) = faults.into_iter().min_by_key(Fault::question) {
                 return Err((fault, [states, &[next]].concat()));
             }
             if is_allowed {
@@ -139,12 +162,13 @@ impl Walker<'_> {
             result.map(|()| is_stuck)
         };
         let mut result = list(Choices::Sample { width: WIDTH, seed: rng.u64(..) });
-        if matches!(result, Ok(true)) && self.checker.problem.check_deadlock {
+        let check_deadlock = self.checker.problem.check_deadlock && !self.answered.contains(&Question::Deadlock);
+ if matches!(result, Ok(true)) && check_deadlock {
             // Only a full listing shows a deadlock. Where there can be none, the behaviour just ends.
             result = list(Choices::All).or(Ok(false));
         }
         match result {
-            Ok(true) if self.checker.problem.check_deadlock => {
+            Ok(true) if check_deadlock => {
                 Err((Fault::Violation(Question::Deadlock), states.to_vec()))
             }
             Ok(_) => Ok(found),

@@ -316,3 +316,13 @@ Allowed == 1 \div (x' - x) = 1";
         assert_eq!(run.verdict(), Verdict::EvalError, "{run}");
     }
 }
+
+#[test]
+fn simulation_goes_on_to_the_other_questions_if_asked() {
+    let body = "VARIABLE x\nInit == x = 0\nNext == x < 5 /\\ x' = x + 1\nLow == x < 2\nNatural == x >= 0";
+    let method = Method::Simulate(simulate::Options { seed: 0, behaviors: 3, depth: 9, workers: 1 });
+    let options = Options { method, keep_going: true, ..Options::default() };
+    let run = run_with(&input(body, "INIT Init NEXT Next INVARIANTS Low Natural"), &options);
+    let verdicts: Vec<_> = run.outcome.findings.iter().map(|finding| finding.verdict()).collect();
+    assert_eq!(verdicts, [Verdict::Invariant, Verdict::Bounded, Verdict::Bounded, Verdict::Deadlock]);
+}
