@@ -31,6 +31,7 @@ pub use value::Value;
 
 pub mod diagnostic;
 pub mod source;
+mod threshold;
 
 pub mod pluscal;
 pub mod syntax;

@@ -56,8 +56,11 @@ pub fn simulate(problem: &Problem, options: &Options, keep_going: bool, control:
     };
     let open = safety_questions(problem).into_iter().filter(|question| !answered.contains(question));
     outcome.findings.extend(open.map(|question| finding(question, answer.clone())));
-    let liveness = Answer::Unknown(because("random behaviours are finite, so they cannot decide liveness; use `check`"));
-    outcome.findings.extend((0..problem.liveness.len()).map(|index| finding(Question::Liveness(index), liveness.clone())));
+    let liveness =
+        Answer::Unknown(because("random behaviours are finite, so they cannot decide liveness; use `check`"));
+    outcome
+        .findings
+        .extend((0..problem.liveness.len()).map(|index| finding(Question::Liveness(index), liveness.clone())));
     outcome
 }
 
@@ -74,7 +77,8 @@ fn walk_all(
     let failures = Mutex::new(Vec::new());
     on_threads(worker_count(options.workers), &|_| {
         let evaluator = control.evaluator(&problem.program);
-        let walker = Walker { checker: Checker { problem, evaluator }, behavior, depth: options.depth, answered, control };
+        let walker =
+            Walker { checker: Checker { problem, evaluator }, behavior, depth: options.depth, answered, control };
         while let number = started.fetch_add(1, Ordering::Relaxed)
             && number < limit.load(Ordering::Relaxed)
             && !control.is_stopped()
@@ -138,7 +142,7 @@ impl Walker<'_> {
             checker.check_state(&next, states.is_empty(), &mut faults);
             let is_allowed = is_allowed && checker.allows_state(&next, &mut faults);
             faults.retain(|fault| !self.answered.contains(&fault.question()));
- if let Some(fault) = faults.into_iter().min_by_key(Fault::question) {
+            if let Some(fault) = faults.into_iter().min_by_key(Fault::question) {
                 return Err((fault, [states, &[next]].concat()));
             }
             if is_allowed {
@@ -163,14 +167,12 @@ impl Walker<'_> {
         };
         let mut result = list(Choices::Sample { width: WIDTH, seed: rng.u64(..) });
         let check_deadlock = self.checker.problem.check_deadlock && !self.answered.contains(&Question::Deadlock);
- if matches!(result, Ok(true)) && check_deadlock {
+        if matches!(result, Ok(true)) && check_deadlock {
             // Only a full listing shows a deadlock. Where there can be none, the behaviour just ends.
             result = list(Choices::All).or(Ok(false));
         }
         match result {
-            Ok(true) if check_deadlock => {
-                Err((Fault::Violation(Question::Deadlock), states.to_vec()))
-            }
+            Ok(true) if check_deadlock => Err((Fault::Violation(Question::Deadlock), states.to_vec())),
             Ok(_) => Ok(found),
             Err(error) => Err((Fault::Error(error), states.to_vec())),
         }

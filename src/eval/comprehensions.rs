@@ -9,10 +9,11 @@ use super::limits::{Collected, check_length};
 use super::sets::as_set;
 use super::sizes::effort;
 use crate::model::Builtin;
+use crate::threshold::threshold;
 use crate::value::Value;
 
 /// A filter over a described set with more elements than this stays a description.
-const MAX_EAGER_FILTER: f64 = 65_536.0;
+const MAX_EAGER_FILTER: f64 = threshold(65_536.0, 3.0);
 
 impl Evaluator<'_> {
     /// A `SetOf` or a `Map`.

@@ -13,6 +13,7 @@ use super::limits::{Collected, MAX_ELEMENTS};
 use super::sets::as_set;
 use super::sizes::effort;
 use crate::model::{Expr, ExprId, Level};
+use crate::threshold::threshold;
 use crate::value::{Closure, Func, Lazy, State, Value};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow::{Borrowed, Owned};
@@ -24,7 +25,7 @@ pub(super) type Table = RefCell<FxHashMap<Point, Value>>;
 type Point = (Value, Option<Value>);
 
 /// A constant function up to this size is built before it is applied.
-const MAX_TABULATED: f64 = 4096.0;
+const MAX_TABULATED: f64 = threshold(4096.0, 2.0);
 
 impl Evaluator<'_> {
     #[inline(never)]

@@ -10,6 +10,7 @@ use super::paths::at_hand;
 use super::sets::width;
 use super::sizes::effort;
 use crate::model::Builtin;
+use crate::threshold::threshold;
 use crate::value::{Func, Lazy, Set, Value};
 use smallvec::SmallVec;
 use std::borrow::Cow::{self, Borrowed, Owned};
@@ -24,7 +25,7 @@ pub(super) const GO_ON: Flow = Ok(ControlFlow::Continue(()));
 /// About how many values are copied or compared in the time of a loop's step.
 const VALUES_PER_TICK: u64 = 8;
 /// A constant domain up to this size is kept as a list. A larger one is generated anew each time.
-const MAX_KEPT_DOMAIN: f64 = 250_000.0;
+const MAX_KEPT_DOMAIN: f64 = threshold(250_000.0, 3.0);
 
 pub(super) fn stop_if(condition: bool) -> ControlFlow<()> {
     if condition { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -10,6 +10,7 @@ use super::env::{Env, States};
 use super::error::EvalResult;
 use super::paths::at_hand;
 use crate::model::Expr;
+use crate::threshold::threshold;
 use crate::value::{Value, mix};
 use itertools::Itertools;
 use smallvec::SmallVec;
@@ -17,9 +18,9 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 const ENTRIES: usize = 2048;
 /// The look-ups after which the account is drawn.
-const TRIAL: u32 = 512;
+const TRIAL: u32 = threshold(512, 8);
 /// The evaluations before the first trial, so that small models pay nothing.
-const FIRST_REST: u32 = 256;
+const FIRST_REST: u32 = threshold(256, 1);
 /// About what a look-up costs, in ticks.
 const LOOKUP_TICKS: u64 = 4;
 /// Larger results would take too much memory.

@@ -6,6 +6,7 @@ use super::interpret::{Flow, GO_ON};
 use super::limits::{MAX_ELEMENTS, MAX_VISITED, check_length};
 use super::sizes::{can_list, effort};
 use super::{Evaluator, Size};
+use crate::threshold::threshold;
 use crate::value::{Closure, Func, Kind, Lazy, Set, Value};
 use itertools::Itertools;
 use num_bigint::Sign;
@@ -18,7 +19,7 @@ const PROBED_ELEMENTS: usize = 1024;
 /// The most values directly inside the elements of a set that is listed.
 const MAX_LISTED_PARTS: usize = 1 << 25;
 /// A longer range stays a description.
-const MAX_LISTED_RANGE: i64 = 255;
+const MAX_LISTED_RANGE: i64 = threshold(255, 1);
 
 pub(super) fn as_set(value: &Value) -> EvalResult<&Value> {
     if value.kind() == Kind::Set { Ok(value) } else { Err(expected("a set", value)) }

@@ -30,7 +30,9 @@ pub fn decide(problem: &Problem, options: &Options, observer: Option<&dyn explic
         Method::Explicit(source) => {
             return explicit::check(problem, &explicit::Options { source, ..searching }, control);
         }
-        Method::Simulate(ref walks) => (simulate::simulate(problem, walks, keep_going, control), Engine::Simulation, false),
+        Method::Simulate(ref walks) => {
+            (simulate::simulate(problem, walks, keep_going, control), Engine::Simulation, false)
+        }
         Method::Bmc { depth, .. } => (symbolic::bmc(problem, depth, &solving, control), Engine::Bmc, false),
         Method::Induct { strict, fallback } => {
             let prove = if strict { symbolic::induct_strictly } else { symbolic::induct };

@@ -6,18 +6,19 @@ use crate::encode::shapes::{FunctionShape, SetShape, Shape};
 use crate::encode::word::digit_count;
 use crate::encode::{Claim, Fact, Place, Target};
 use crate::model::VarId;
+use crate::threshold::threshold;
 use crate::value::Value;
 use itertools::Itertools;
 
 /// The most integers that get a bit each. A solver propagates best on those; a circuit pays for every bit.
-const ONE_HOT_FOR_CIRCUIT: usize = 20;
-const ONE_HOT_FOR_SOLVER: usize = 40;
+const ONE_HOT_FOR_CIRCUIT: usize = threshold(20, 2);
+const ONE_HOT_FOR_SOLVER: usize = threshold(40, 3);
 /// Once integers are unbounded, a place with more values than this is taken to grow.
-const FEW_INTEGERS: usize = 12;
+const FEW_INTEGERS: usize = threshold(12, 2);
 /// A slot costs a solver about as much as this many candidates do.
-const CANDIDATES_PER_SLOT: usize = 200;
+const CANDIDATES_PER_SLOT: usize = threshold(200, 0);
 /// With fewer candidates than this, a bit for each is always the easier.
-const MANY_CANDIDATES: usize = 4000;
+const MANY_CANDIDATES: usize = threshold(4000, 3);
 /// A universe that a solver has outgrown this often is taken to be endless.
 const ENDLESS_MISSES: u32 = 16;
 

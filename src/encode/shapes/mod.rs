@@ -7,6 +7,7 @@ pub use sample::sample;
 
 use crate::model::Expr;
 use crate::problem::Problem;
+use crate::threshold::threshold;
 use crate::value::{Func, Value};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
@@ -14,7 +15,7 @@ use rustc_hash::FxBuildHasher;
 use std::collections::BTreeSet;
 
 /// Beyond this many integers in one place, only new extremes are noted.
-const INTS_KEPT: usize = 64;
+const INTS_KEPT: usize = threshold(64, 5);
 const FIRST_REACH: usize = 6;
 const LONGEST_REACH: usize = 192;
 /// A solver reasons about numbers with more binary digits better as integers than as bits.

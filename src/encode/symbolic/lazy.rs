@@ -5,6 +5,7 @@ use crate::encode::Bit;
 use crate::encode::encoder::Encoder;
 use crate::eval::Size;
 use crate::model::{ExprId, Level};
+use crate::threshold::threshold;
 use crate::value::{Kind, Lazy, Value};
 use itertools::Itertools;
 use num_traits::ToPrimitive;
@@ -13,9 +14,9 @@ use std::sync::Arc;
 /// The most elements that are listed.
 const LIST_LIMIT: usize = 1 << 16;
 /// A set with more elements than this stays a description for as long as it can.
-const WIDE: usize = 1 << 10;
+const WIDE: usize = threshold(1 << 10, 3);
 /// The most candidates whose subsets are all listed.
-const POWER_SET_LIMIT: usize = 10;
+const POWER_SET_LIMIT: usize = threshold(10, 2);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::encode) enum Former {

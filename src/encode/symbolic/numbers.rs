@@ -6,17 +6,18 @@ use crate::encode::encoder::Encoder;
 use crate::encode::word::Word;
 use crate::encode::{Arithmetic, Bit, Int, Target, Valuation};
 use crate::model::Builtin;
+use crate::threshold::threshold;
 use crate::value::{Kind, Value};
 use itertools::Itertools;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 /// The most pairs of known operands that are computed one by one.
-const PAIR_LIMIT: usize = 400;
+const PAIR_LIMIT: usize = threshold(400, 4);
 /// The most bits that are counted in unary.
-const UNARY_LIMIT: usize = 40;
+const UNARY_LIMIT: usize = threshold(40, 2);
 /// A remainder by at most this much is bounded, for the operators that need that, even if its dividend is not.
-const FEW_REMAINDERS: i64 = 16;
+const FEW_REMAINDERS: i64 = threshold(16, 3);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::encode) enum Numeric {

@@ -4,11 +4,12 @@ use super::merge::Cases;
 use super::{Form, Former, Guarded, Sym, guard_of, loose};
 use crate::encode::Bit;
 use crate::encode::encoder::Encoder;
+use crate::threshold::threshold;
 use crate::value::{Kind, Value};
 use itertools::Itertools;
 
 /// A word with no more values than this becomes one candidate for each.
-const NARROW_WORD: usize = 64;
+const NARROW_WORD: usize = threshold(64, 2);
 
 impl Encoder<'_> {
     pub fn set(&mut self, elements: impl IntoIterator<Item = (Sym, Bit)>) -> Sym {

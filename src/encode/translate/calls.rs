@@ -5,6 +5,7 @@ use crate::encode::Bit;
 use crate::encode::encoder::Encoder;
 use crate::encode::symbolic::{Cases, Sym};
 use crate::model::{DefId, Expr, ExprId, Level};
+use crate::threshold::threshold;
 use crate::value::Kind;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -12,7 +13,7 @@ use smallvec::{SmallVec, smallvec};
 /// A recursion that is still going at this depth is taken never to end by itself.
 const DEPTH_LIMIT: u16 = 200;
 /// The most values of an argument for which a recursive call is made apart.
-const SPLIT_LIMIT: usize = 256;
+const SPLIT_LIMIT: usize = threshold(256, 4);
 
 /// Whether the parts of this node are in an action when it is.
 pub(super) fn passes_action_on(expr: &Expr) -> bool {

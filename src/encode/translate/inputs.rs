@@ -6,16 +6,17 @@ use crate::encode::encoder::Encoder;
 use crate::encode::symbolic::{Entry, Former, Numeric, Sym};
 use crate::encode::word::{Word, digit_count};
 use crate::model::{Builtin, Expr, ExprId};
+use crate::threshold::threshold;
 use itertools::Itertools;
 
 /// A described set with more elements than this is left to the solver.
-const FEW_ELEMENTS: usize = 24;
+const FEW_ELEMENTS: usize = threshold(24, 2);
 /// A listed set with more elements than this is too, unless its elements are there only sometimes.
-const MANY_ELEMENTS: usize = 256;
+const MANY_ELEMENTS: usize = threshold(256, 2);
 /// Within a conjunction, more branches than this become one.
-const MANY_BRANCHES: usize = 128;
+const MANY_BRANCHES: usize = threshold(128, 2);
 /// A range with more elements than this is chosen from as a word, or as an integer.
-const NARROW_RANGE: i128 = 64;
+const NARROW_RANGE: i128 = threshold(64, 2);
 
 impl Encoder<'_> {
     /// The elements of `domain`, each with the branch that chooses it.

@@ -5,10 +5,11 @@
 
 use crate::eval::{Evaluator, Size};
 use crate::problem::Sieve;
+use crate::threshold::threshold;
 use crate::value::{Func, Lazy, Set, State, Value};
 
 /// With fewer candidates than this, the evaluator is done before the circuit is made.
-const WORTHWHILE: u64 = 10_000;
+const WORTHWHILE: u64 = threshold(10_000, 3);
 /// The most values of one factor.
 const MAX_FACTOR: u32 = 1 << 17;
 

@@ -5,13 +5,14 @@ use super::seen::spread;
 use crate::engine::checks::Fault;
 use crate::engine::liveness::{Alphabet, Bits};
 use crate::model::DefId;
+use crate::threshold::threshold;
 use crate::value::State;
 use std::hint::select_unpredictable;
 
 /// The states below this number order their successors as the spec does, so that small traces read naturally. Later
 /// ones order them by fingerprint, which is the same for both sources. Under SYMMETRY or VIEW all keep the
 /// spec's order, since it chooses the representatives, and a spec that can tell them apart should count as in TLC.
-pub const NATURAL_PREFIX: u32 = 64;
+pub const NATURAL_PREFIX: u32 = threshold(64, 2);
 
 /// How a state was reached. The least arrival makes it the representative of its key, and decides its place in line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

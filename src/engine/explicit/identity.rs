@@ -3,11 +3,12 @@
 use crate::encode::{fingerprint, fingerprint_part};
 use crate::eval::{EvalResult, Evaluator};
 use crate::problem::Problem;
+use crate::threshold::threshold;
 use crate::value::Value;
 use rustc_hash::FxHashMap;
 
 /// The most values remembered, and the most fingerprints of their permutations.
-const MAX_VALUES: usize = 1 << 16;
+const MAX_VALUES: usize = threshold(1 << 16, 4);
 const MAX_SHARES: usize = 1 << 21;
 
 pub struct Identity<'p> {

@@ -8,6 +8,7 @@ use super::seen::{PREFETCH_DISTANCE, Seen};
 use crate::engine::liveness::{Edge, Graph};
 use crate::model::DefId;
 use crate::outcome::Question;
+use crate::threshold::threshold;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
@@ -20,7 +21,7 @@ struct Link {
 }
 
 /// Links are kept in pages, because a growing vector would hold two copies for a moment.
-const PAGE: usize = 1 << 16;
+const PAGE: usize = threshold(1 << 16, 4);
 
 pub struct Ledger {
     pub seen: Seen,

@@ -10,6 +10,7 @@ use super::harvest::Harvest;
 use super::ledger::Ledger;
 use super::seen::Snapshot;
 use crate::outcome::Question;
+use crate::threshold::threshold;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -21,7 +22,7 @@ const JOBS_AHEAD: usize = 8;
 /// An idle worker looks this often for something else to do.
 const NAP: Duration = Duration::from_millis(2);
 /// A graph of this size, and each time it has grown eightfold, is searched for cycles before it is complete.
-const FIRST_EARLY_LIVENESS: usize = 2 << 20;
+const FIRST_EARLY_LIVENESS: usize = threshold(2 << 20, 4);
 
 const LONG_QUEUE: usize = 100_000;
 

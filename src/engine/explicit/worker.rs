@@ -9,12 +9,13 @@ use super::planner::{Advice, Cost, Planner, Report};
 use super::schedule::{Assignment, Schedule};
 use super::{Setting, Source};
 use crate::outcome::Question;
+use crate::threshold::threshold;
 use crate::value::mix;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 /// The initial states are entered in runs of this many.
-const SEED_RUN: u64 = 1024;
+const SEED_RUN: u64 = threshold(1024, 4);
 /// After this many runs, the first is checked: the rest may be too many to list, and a failure makes them needless.
 const PATIENT_RUNS: usize = 512;
 /// How many of each run are shown to the encoder.
