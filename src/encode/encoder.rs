@@ -10,6 +10,7 @@ use super::translate::{Key, Scope};
 use super::{Bit, Declined, Target, Terms};
 use crate::eval::{EvalResult, Evaluator};
 use crate::model::{Builtin, DefId, ExprId, Program};
+use crate::outcome::our_bug;
 use crate::source::Span;
 use crate::value::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -103,6 +104,9 @@ impl<'a> Encoder<'a> {
                 steps: 0,
             };
             let built = build(&mut encoder);
+            if encoder.trouble != Bit::FALSE {
+                encoder.halt(our_bug("the encoding has a doubt that no check would see"));
+            }
             if encoder.lessons == lessons {
                 return encoder.halted.take().map_or(Ok((built, encoder)), Err);
             }

@@ -107,9 +107,12 @@ impl Comparison<'_> {
     fn successor(&self, action: &Action, state: &[Value], packed: &Packed, values: &Valuation) -> State {
         let (layout, successor) = (&self.system.layout, action.successor(values));
         let repacked = layout.pack(&successor);
-        assert_eq!(values.bit(action.overflow), repacked.is_none(), "{state:?} to {successor:?}");
+        let overflows = values.bit(action.overflow);
+        // A circuit gives up on comparing numbers that are too wide for it.
+        let may_give_up = !self.is_exact && self.setting == Setting::Circuit;
+        assert!(overflows == repacked.is_none() || (overflows && may_give_up), "{state:?} to {successor:?}");
         assert_eq!(fingerprint(state) ^ fingerprint_change(state, &successor), fingerprint(&successor));
-        if let Some(repacked) = repacked {
+        if let Some(repacked) = repacked.filter(|_| !overflows) {
             let mut written = packed.clone();
             for &(slot, bit) in &action.writes {
                 written.words[slot as usize / 64] ^= u64::from(values.bit(bit) != packed.bit(slot)) << (slot % 64);

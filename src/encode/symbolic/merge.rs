@@ -1,9 +1,9 @@
 //! Taking a value apart into cases, and the one merge that puts cases together.
 
 use super::{Entry, Form, Guarded, Numeric, Sym, Table};
-use crate::encode::Bit;
 use crate::encode::encoder::Encoder;
-use crate::value::Kind;
+use crate::encode::{Bit, Target};
+use crate::value::{Kind, Value};
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
 
@@ -116,6 +116,8 @@ impl Encoder<'_> {
     fn merge_kind(&mut self, flat: &mut Cases, kind: Kind) {
         let belongs = |sym: Sym| {
             self.syms.kind(sym) == Some(kind)
+                // A circuit has no number that could hold it.
+                && !(self.limits.target == Target::Circuit && matches!(self.syms.value(sym), Some(Value::Big(_))))
                 && !matches!(self.syms.symbolic_form(sym), Some(Form::Lazy(..) | Form::Described(_)))
         };
         if !super::loose(flat).iter().any(|&(sym, _)| belongs(sym)) {

@@ -84,13 +84,15 @@ pub fn check(engine: &str, spec: &Spec) -> Summary {
 fn compare_encodings(spec: &Spec) -> Result<Summary, Rejection> {
     let problem = Problem::load(&Input::text(&spec.module_without_needles(), &spec.full_config()))?;
     let states = sample(&problem, &mut Shapes::new(&problem), &[], 40, 6, &|| false);
-    for (setting, share) in [(Setting::Integers, 1), (Setting::Words, 2), (Setting::Circuit, 3)] {
-        if let Some(fitting) = states.get(..states.len().div_ceil(share)).filter(|states| !states.is_empty())
-            && let Ok(system) = setting.encode(&problem, fitting)
-        {
-            let comparison = Comparison { problem: &problem, system: &system, setting, is_exact: false };
-            states.iter().step_by(states.len().div_ceil(20)).for_each(|state| comparison.check(state));
-        }
+    for (setting, share) in
+        [(Setting::Integers, 1), (Setting::Words, 2), (Setting::Circuit, 3)].into_iter().filter(|_| !states.is_empty())
+    {
+        let system = match setting.encode(&problem, &states[..states.len().div_ceil(share)]) {
+            Ok(system) => system,
+            Err(declined) => return Ok(Summary::plain(Verdict::Unknown, declined.reason)),
+        };
+        let comparison = Comparison { problem: &problem, system: &system, setting, is_exact: false };
+        states.iter().step_by(states.len().div_ceil(20)).for_each(|state| comparison.check(state));
     }
     Ok(Summary::plain(Verdict::Bounded, String::new()))
 }

@@ -61,3 +61,15 @@ Inv == n # 4";
     expect(bmc(5), body, PLAIN, Verdict::Invariant, 3);
     expect(Method::Explicit(Source::Evaluator), body, PLAIN, Verdict::Invariant, 3);
 }
+
+/// The many small values of `cost` make it a word, which cannot also hold the big one.
+#[test]
+fn the_circuit_keeps_a_big_integer_apart_from_small_ones() {
+    let body = r"VARIABLES cost, turn
+Infinity == 2^70
+Init == cost = 0 /\ turn = 0
+Next == turn < 40 /\ turn' = turn + 1 /\ cost' \in {turn, Infinity}
+Inv == turn < 40 \/ cost <= 40";
+    let run = run_with(&input(body, PLAIN), &options(Method::Explicit(Source::Circuit)));
+    assert_eq!(summary(&run), (Verdict::Invariant, Some("Inv"), 41), "{run}");
+}
