@@ -51,7 +51,7 @@ impl Evaluator<'_> {
             Op::Unchanged(inner) => return self.keeps(inner, env, states, Unassigned::IsKept(run.draft)).map(Some),
             Op::In(sides) | Op::SubsetEq(sides) if open(&sides[0]).is_some() => return Ok(None),
             Op::Not(inner) if let Some(variable) = open(inner) => return assign(variable, false.into()),
-            Op::And(_) | Op::Or(_) | Op::Exists(_) | Op::Forall(_) | Op::Implies(_) | Op::If(_) | Op::Case(..) => {
+            Op::And(_) | Op::Or(..) | Op::Exists(_) | Op::Forall(_) | Op::Implies(_) | Op::If(_) | Op::Case(..) => {
                 return Ok(None);
             }
             Op::MayStutter(_) | Op::MustChange(_) | Op::Compose(_) => return Ok(None),

@@ -1,5 +1,6 @@
 //! The form in which expressions run: a tree whose locals are places in an [`Env`](super::env::Env).
 
+use super::dispatch::Dispatch;
 use super::functions::Table;
 use crate::model::{Builtin, DefId, ExprId, VarId};
 use crate::value::{Set, Value};
@@ -62,7 +63,7 @@ pub(super) enum Op {
     UnionOf(Box<Code>),
 
     And(Box<[Code]>),
-    Or(Box<[Code]>),
+    Or(Box<[Code]>, Option<Box<Dispatch>>),
     Implies(Box<[Code; 2]>),
     If(Box<[Code; 3]>),
     Case(Box<[[Code; 2]]>, Option<Box<Code>>),

@@ -1,6 +1,7 @@
 //! From the IR to [`Code`]: places for locals, and cells for constant subexpressions.
 
 use super::code::{Binder, Binding, Code, Constant, Constructor, Op, Place, Update};
+use super::dispatch::{Dispatch, Table};
 use super::memo::Memo;
 use crate::model::{self, Builtin, DefId, Expr, ExprId, Level, LocalId, Pattern, Program};
 use crate::value::{Set, Value};
@@ -114,7 +115,7 @@ impl Compiler<'_> {
             },
             Expr::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, id),
             Expr::And(items) => Op::And(self.all(items)),
-            Expr::Or(items) => Op::Or(self.all(items)),
+            Expr::Or(items) => Op::Or(self.all(items), self.dispatch(id, items)),
             Expr::Implies(a, b) => Op::Implies(self.several([*a, *b])),
             Expr::If(condition, yes, no) => Op::If(self.several([*condition, *yes, *no])),
             Expr::Case(arms, other) => Op::Case(
@@ -153,6 +154,19 @@ impl Compiler<'_> {
             }
             Expr::Unsupported(name) => Op::Unsupported(format!("{name} is not supported").into()),
         }
+    }
+
+    fn dispatch(&mut self, id: ExprId, disjuncts: &[ExprId]) -> Option<Box<Dispatch>> {
+        (self.program[id].level == Level::Action).then_some(())?;
+        let (table, test) = Table::of(self.program, id, disjuncts)?;
+        let subject = match test.index {
+            None => self.code(test.variable),
+            Some(index) => {
+                let application = Op::Apply(self.several([test.variable, index]));
+                self.annotate(application, id)
+            }
+        };
+        Some(Box::new(Dispatch { subject, table }))
     }
 
     fn builtin(&mut self, builtin: Builtin, arguments: &[ExprId], id: ExprId) -> Op {

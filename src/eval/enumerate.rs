@@ -194,15 +194,16 @@ impl Evaluator<'_> {
         let later = |error| self.postpone(error, Task::Conjuncts(std::slice::from_ref(code), env, states), rest, run);
         match &code.op {
             Op::And(items) => self.conjuncts(items, env, states, rest, run),
-            Op::Or(items) => self.joined(rest, run, |rest| {
-                let mark = run.draft.mark();
-                for item in items {
-                    if self.step(item, env, states, rest, run)?.is_break() {
-                        return Ok(ControlFlow::Break(()));
-                    }
-                    run.draft.undo_to(mark);
+            Op::Or(items, dispatch) => self.joined(rest, run, |rest| {
+                // An observer wants to hear of every test that fails.
+                let candidates = dispatch
+                    .as_ref()
+                    .filter(|_| run.blocked.is_none())
+                    .and_then(|dispatch| dispatch.table.candidates(&*self.eval(&dispatch.subject, env, states).ok()?));
+                match candidates {
+                    Some(indices) => self.step_each(indices.map(|index| &items[index]), site, rest, run),
+                    None => self.step_each(items.iter(), site, rest, run),
                 }
-                GO_ON
             }),
             Op::Exists(binding) => self.step_exists(site, binding, rest, run),
             Op::If(_) | Op::Case(..) => {
@@ -217,6 +218,18 @@ impl Evaluator<'_> {
                 Err(error) => later(error),
             },
         }
+    }
+
+    #[inline]
+    fn step_each<'c>(&self, disjuncts: impl Iterator<Item = &'c Code>, site: Site, rest: &Todo, run: &Run) -> Flow {
+        let mark = run.draft.mark();
+        for disjunct in disjuncts {
+            if self.step(disjunct, site.env, site.states, rest, run)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+            run.draft.undo_to(mark);
+        }
+        GO_ON
     }
 
     #[inline(never)]

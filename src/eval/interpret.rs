@@ -149,7 +149,7 @@ impl Evaluator<'_> {
                 }
                 Ok(true)
             }
-            Op::Or(items) => {
+            Op::Or(items, _) => {
                 for item in items {
                     if self.test(item, env, states)? {
                         return Ok(true);

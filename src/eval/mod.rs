@@ -6,6 +6,7 @@ mod calls;
 mod code;
 mod compile;
 mod comprehensions;
+mod dispatch;
 mod draft;
 mod enumerate;
 mod env;

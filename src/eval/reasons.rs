@@ -153,7 +153,7 @@ impl Evaluator<'_> {
         reason.span = self.program[code.id].span;
         let part = match &code.op {
             Op::And(items) => self.first_with(items, false, env, states)?,
-            Op::Or(items) if items.len() == 1 => items.first(),
+            Op::Or(items, _) if items.len() == 1 => items.first(),
             Op::Implies(sides) => Some(&sides[1]),
             Op::If(_) | Op::Case(..) => Some(self.branch(code, env, states)?),
             Op::Once(constant) => Some(&constant.code),
@@ -183,8 +183,8 @@ impl Evaluator<'_> {
         let mut each = |items: &[Code]| items.iter().try_for_each(|code| self.evidence(Site { code, ..site }, reason));
         match &code.op {
             Op::Not(inner) => each(std::slice::from_ref(inner)),
-            Op::And(items) | Op::Or(items) => {
-                let decisive = self.first_with(items, matches!(code.op, Op::Or(_)), env, states)?;
+            Op::And(items) | Op::Or(items, _) => {
+                let decisive = self.first_with(items, matches!(code.op, Op::Or(..)), env, states)?;
                 each(decisive.map_or(items, std::slice::from_ref))
             }
             Op::Implies(sides) => each(&sides[..]),

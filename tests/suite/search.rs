@@ -326,3 +326,22 @@ fn simulation_goes_on_to_the_other_questions_if_asked() {
     let verdicts: Vec<_> = run.outcome.findings.iter().map(|finding| finding.verdict()).collect();
     assert_eq!(verdicts, [Verdict::Invariant, Verdict::Bounded, Verdict::Bounded, Verdict::Deadlock]);
 }
+
+#[test]
+fn disjuncts_that_test_one_place_are_all_found_and_still_fail() {
+    let spec = |start: &str| {
+        format!(
+            r#"VARIABLES pc, n
+Go(p, from, to) == pc[p] = from /\ pc' = [pc EXCEPT ![p] = to] /\ n' = n
+Init == pc = <<"a", {start}>> /\ n = 0
+Next == \E p \in 1..2 : \/ Go(p, "a", "b") \/ Go(p, "a", "c") \/ Go(p, "b", "d") \/ Go(p, "c", "a")
+                        \/ Go(3 - p, "d", "e") \/ (n = 0 /\ n' = 1 /\ pc' = pc)"#
+        )
+    };
+    let run = |start| {
+        let options = Options { method: Method::Explicit(Source::Evaluator), ..Options::default() };
+        run_with(&input(&spec(start), "INIT Init NEXT Next CHECK_DEADLOCK FALSE"), &options)
+    };
+    assert_eq!(run(r#""a""#).outcome.statistics.unwrap().distinct_states, 5 * 5 * 2);
+    assert_eq!(run("7").verdict(), Verdict::EvalError);
+}
