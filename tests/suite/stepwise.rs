@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use tla_smt::encode::{
-    Action, Declined, Leaf, Packed, Request, Shapes, System, Target, Valuation, encode, fingerprint, fingerprint_change,
+    Action, Bit, Declined, Leaf, Packed, Request, Shapes, System, Target, Valuation, encode, fingerprint,
+    fingerprint_change,
 };
 use tla_smt::eval::{Choices, Evaluator};
 use tla_smt::problem::Problem;
@@ -92,7 +93,9 @@ impl Comparison<'_> {
         });
         let is_whole = self.is_exact || next.actions.iter().all(|action| !action.has_inputs);
         let has_trouble = values.bit(next.trouble);
-        if self.is_exact || (is_whole && !has_trouble) {
+        // Trouble may wait for other inputs.
+        let is_final = self.system.terms.input_count() == 0 || next.trouble == Bit::FALSE;
+        if self.is_exact || (is_final && !has_trouble) {
             assert_eq!(has_trouble, outcome.is_err(), "trouble in {state:?}: {:?}", self.system.gaps);
         }
         if !has_trouble && outcome.is_ok() {
