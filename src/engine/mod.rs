@@ -11,4 +11,5 @@ mod threads;
 
 pub use checks::safety_questions;
 pub use control::{Control, Progress};
-use threads::{on_threads, worker_count};
+use threads::on_threads;
+pub(crate) use threads::worker_count;

@@ -150,7 +150,11 @@ impl Evaluator<'_> {
             (Singleton, [key, value]) => {
                 Value::function([(self.settle(Value::clone(key))?, self.settle(Value::clone(value))?)])
             }
-            (Combine, [first, second]) => combine(as_func(first)?, as_func(second)?).into(),
+            (Combine, [Value::Func(first), Value::Func(second)]) => combine(first, second).into(),
+            (Combine, [first, second]) => {
+                combine(as_func(&self.settle(Value::clone(first))?)?, as_func(&self.settle(Value::clone(second))?)?)
+                    .into()
+            }
             (Permutations, [set]) => permutations(&self.list(set)?)?,
             (ToString, [value]) => self.string(&self.settle(Value::clone(value))?.to_string())?,
             (Assert, [condition, _]) if as_bool(condition)? => true.into(),

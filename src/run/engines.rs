@@ -2,7 +2,7 @@
 
 use super::portfolio::{Lead, Portfolio};
 use super::{Method, Options};
-use crate::engine::{explicit, simulate, symbolic};
+use crate::engine::{explicit, simulate, symbolic, worker_count};
 use crate::outcome::{Answer, Engine, Extent, Finding, Outcome, Question};
 use crate::problem::Problem;
 
@@ -25,6 +25,9 @@ pub fn decide(problem: &Problem, options: &Options, observer: Option<&dyn explic
             return portfolio.run(Lead::Proof, control);
         }
         Method::Bmc { depth, fallback: true } => {
+            // The solvers keep their cores busy, and are the likelier to finish unless liveness needs the whole graph.
+            let workers = if max_depth.is_some() { worker_count(workers).div_ceil(2) } else { workers };
+            let portfolio = Portfolio { searching: &explicit::Options { workers, ..searching }, ..portfolio };
             return within(max_depth, portfolio.run(Lead::Bound(depth), control));
         }
         Method::Explicit(source) => {

@@ -169,3 +169,11 @@ fn a_random_constant_is_drawn_once() {
     let run = evaluate(body, "INIT Init NEXT Next");
     assert_eq!((run.verdict(), run.outcome.statistics.unwrap().distinct_states), (Verdict::Ok, 1));
 }
+
+#[test]
+fn a_partial_function_fails_where_all_of_it_is_needed() {
+    let definition = r"f[n \in 0..2] == IF n = 0 THEN 1 \div n ELSE f[0]";
+    for expression in [r"(f @@ <<>>) = <<>>", r"f \in [0..2 -> Nat]"] {
+        assert_eq!(error_of(definition, expression).0.message, "division by zero", "{expression}");
+    }
+}
