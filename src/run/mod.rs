@@ -131,7 +131,9 @@ fn solve(problem: &Problem, options: &Options, observer: Option<&dyn explicit::O
     let mut outcome = if proceed { engines::decide(problem, options, observer) } else { Outcome::default() };
     outcome.findings.extend(assumptions);
     if outcome.findings.iter().all(|finding| matches!(finding.answer, Answer::Holds(_))) {
-        outcome.statistics.iter().for_each(|statistics| publish_size(statistics, &problem.program));
+        // The size of a search that stopped at a depth is not the model's.
+        let is_whole = outcome.findings.iter().all(|finding| finding.verdict() == Verdict::Ok);
+        outcome.statistics.iter().filter(|_| is_whole).for_each(|size| publish_size(size, &problem.program));
         outcome.findings.extend(constants(&problem.postconditions, Question::Postcondition));
     }
     if !outcome.findings.iter().any(Finding::is_failure) {

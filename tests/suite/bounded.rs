@@ -126,3 +126,16 @@ fn a_search_that_stands_in_for_the_solver_keeps_to_the_depth() {
     assert_eq!([verdict("x < 3", 2), verdict("x < 3", 3)], [Verdict::Bounded, Verdict::Invariant]);
     assert_eq!(verdict("x < 4", 10), Verdict::Bounded);
 }
+
+#[test]
+fn a_postcondition_is_not_judged_on_the_states_within_a_depth() {
+    let body = r#"VARIABLE x
+Init == x = 0
+Next == x' = (x + RandomElement({1})) % 9
+Inv == TRUE
+Nine == TLCGet("stats").distinct = 9"#;
+    let spec = input(body, &format!("{PLAIN} POSTCONDITION Nine"));
+    let verdict = |method| run_with(&spec, &options(method)).verdict();
+    assert_eq!(verdict(Method::Auto), Verdict::Ok);
+    assert_eq!(verdict(Method::Bmc { depth: 2, fallback: true }), Verdict::Unknown);
+}
