@@ -28,13 +28,6 @@ const ROOM_GROWTH: usize = 8;
 const ROOM_STEPS: usize = 16;
 const DEADLOCK_REFINEMENTS: usize = 200;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Integers {
-    MayUnbound,
-    Unbounded,
-    StayBounded,
-}
-
 pub struct Rounds<'a> {
     problem: &'a Problem,
     /// `None` asks for a proof.
@@ -48,7 +41,7 @@ pub struct Rounds<'a> {
     clean_levels: usize,
     widenings: usize,
     may_make_room: bool,
-    integers: Integers,
+    may_unbound: bool,
     /// The variable that last outgrew its shape.
     growing: Option<usize>,
     groundwork: Groundwork,
@@ -69,11 +62,7 @@ impl<'a> Rounds<'a> {
             widenings: 0,
             may_make_room: depth.is_some(),
             // Within a depth every counter is bounded, and bits are faster than integers.
-            integers: if depth.is_none() && options.solver != SolverChoice::Cadical {
-                Integers::MayUnbound
-            } else {
-                Integers::StayBounded
-            },
+            may_unbound: depth.is_none() && options.solver != SolverChoice::Cadical,
             growing: None,
             groundwork: Groundwork::default(),
             outcome: Outcome::default(),
@@ -82,11 +71,11 @@ impl<'a> Rounds<'a> {
 
     pub fn run(mut self) -> Outcome {
         self.sample(&[], self.depth.unwrap_or(usize::MAX));
-        if self.integers == Integers::MayUnbound
+        if self.may_unbound
             && self.samples.len() >= SAMPLE_EFFORT / 4
             && growth::growing_variable(self.problem, self.control).is_some()
         {
-            self.unbound_integers();
+            self.shapes.unbound_integers();
         }
         loop {
             match self.round() {
@@ -104,17 +93,12 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    fn unbound_integers(&mut self) {
-        self.integers = Integers::Unbounded;
-        self.shapes.unbound_integers();
-    }
-
     /// Some operators, such as `^` and `&`, are only encoded for bounded integers. Returns whether it is worth a try.
     fn bound_integers(&mut self, machine: &Machine) -> bool {
         if machine.terms().is_propositional() {
             return false;
         }
-        self.integers = Integers::StayBounded;
+        self.may_unbound = false;
         self.shapes.bound_integers()
     }
 
@@ -260,8 +244,8 @@ impl<'a> Rounds<'a> {
         self.shapes.widen(&misfit);
         let steps_left = self.depth.map_or(usize::MAX, |depth| depth.saturating_sub(states.len()));
         self.sample(&[misfit], steps_left);
-        if self.integers == Integers::MayUnbound && self.widenings >= WIDENINGS_BEFORE_UNBOUNDED {
-            self.unbound_integers();
+        if self.may_unbound && self.widenings >= WIDENINGS_BEFORE_UNBOUNDED {
+            self.shapes.unbound_integers();
         }
         Ok(())
     }
